@@ -1,0 +1,11 @@
+export { builtServer, type Files, repositoryRoot, tempFolder, writeFiles } from './folders.ts';
+export { connectRealClient, type RealClient } from './real-client.ts';
+export {
+  type Finished,
+  type Launch,
+  type ListedTool,
+  type Message,
+  runCli,
+  StdioClient,
+  type ToolResult,
+} from './stdio-client.ts';

@@ -1,0 +1,25 @@
+// Bundles the package in the current folder: `tsx bundle.ts ENTRY…`.
+// Its `dependencies` stay outside for npm to install; all else that it imports goes into `dist`.
+import { readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const manifest: { dependencies?: Record<string, string> } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints: process.argv.slice(2),
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  // Each dynamic import becomes a chunk that is read on first use.
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  external: Object.keys(manifest.dependencies ?? {}),
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // Bundled CommonJS packages still call `require` for Node's own modules.
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  logLevel: 'warning',
+});
