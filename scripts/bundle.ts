@@ -16,6 +16,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
+  // jsonc-parser's `main` is a UMD file that cannot be bundled.
+  mainFields: ['module', 'main'],
   external: Object.keys(manifest.dependencies ?? {}),
   minifyWhitespace: true,
   minifySyntax: true,

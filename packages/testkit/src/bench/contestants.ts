@@ -26,6 +26,7 @@ export function bundleScript(entry: string, external: string[] = [], folder: str
     bundle: true,
     format: 'esm',
     platform: 'node',
+    mainFields: ['module', 'main'],
     minifyWhitespace: true,
     minifySyntax: true,
     nodePaths: [join(repositoryRoot, 'packages/testkit/node_modules')],

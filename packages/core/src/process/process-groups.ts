@@ -1,0 +1,62 @@
+import { spawn } from 'node:child_process';
+import { SHELL } from './shell-script.ts';
+
+/**
+ * A shell function, `end_groups TENTHS GROUP…`: TERM, up to TENTHS of a second to comply, then KILL.
+ * It also ends the groups that descendants have made for themselves, as test runners and `timeout` do.
+ * It is shell because the watchdog must be able to run it after this process has died.
+ */
+export const END_GROUPS = `
+end_groups() {
+  tenths=$1; shift
+  groups=$(
+    if [ -r /proc/self/stat ]; then cat /proc/[0-9]*/stat | sed 's/ (.*) . / /'
+    else ps -A -o pid= -o ppid= -o pgid=; fi |
+    awk -v roots="$*" '
+      BEGIN { for (n = split(roots, root); n; n--) doomed[root[n]] }
+      { parent[$1] = $2; group[$1] = $3 }
+      END {
+        do {
+          grew = 0
+          for (p in parent)
+            if (!(group[p] in doomed) && (parent[p] in group) && (group[parent[p]] in doomed)) { doomed[group[p]]; grew = 1 }
+        } while (grew)
+        for (g in doomed) if (g + 0 > 1) print g
+      }'
+  )
+  signal() { gone=1; for group in \${groups:-$roots}; do kill -s "$1" -- "-$group" && gone=0; done; return $gone; }
+  roots=$*
+  signal TERM && sleep 0.01
+  while [ "$tenths" -gt 0 ] && signal 0; do sleep 0.1; tenths=$((tenths - 1)); done
+  signal KILL
+}`;
+
+/** Our own scripts need the system's tools, whatever PATH the client gave us. */
+export function systemEnvironment(): NodeJS.ProcessEnv {
+  return { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
+}
+
+const GRACE_TENTHS = '20';
+
+/** Whether any process of the group got the signal. */
+export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-leader, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Ends a command and all that it started. */
+export async function endGroup(leader: number): Promise<void> {
+  const [program, ...args]: [string, ...string[]] =
+    process.platform === 'win32'
+      ? ['taskkill', '/T', '/F', '/PID', String(leader)]
+      : [SHELL, '-c', `${END_GROUPS}\nend_groups "$@"`, 'sh', GRACE_TENTHS, String(leader)];
+  const env = process.platform === 'win32' ? process.env : systemEnvironment();
+  await new Promise((resolve) =>
+    spawn(program, args, { stdio: 'ignore', env }).on('exit', resolve).on('error', resolve),
+  );
+  // A command that has used up the process table leaves no room for the script.
+  signalGroup(leader, 'SIGKILL');
+}

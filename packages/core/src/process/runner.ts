@@ -1,0 +1,78 @@
+import { statSync } from 'node:fs';
+import { TroikaError, ValidationError } from '../validation/index.ts';
+import type { Command, Exit, Runner, RunnerOptions, RunOptions } from './command.ts';
+import { DirectLauncher } from './direct-launcher.ts';
+import { findProgram, programNotFound } from './find-program.ts';
+import type { Launched, Launcher } from './launcher.ts';
+import { endGroup, signalGroup } from './process-groups.ts';
+import { ShellPool } from './shell-pool.ts';
+
+/** Nobody is there to page, edit or type a password, and output should arrive as it is printed. */
+const UNATTENDED: NodeJS.ProcessEnv = {
+  PAGER: 'cat',
+  MANPAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  // Lets a merge or an amend keep the message that git proposes.
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  GCM_INTERACTIVE: 'never',
+  GH_PROMPT_DISABLED: '1',
+  SSH_ASKPASS_REQUIRE: 'never',
+  PYTHONUNBUFFERED: '1',
+};
+
+/** Time for a daemon, such as Gradle's, to leave the group before the rest of it is ended. */
+const DETACH_GRACE_MS = 250;
+
+function checkStartable({ argv, cwd, env }: Command, baseEnv: NodeJS.ProcessEnv): void {
+  if ([...argv, ...Object.values(env ?? {})].some((word) => word.includes('\0'))) {
+    throw new ValidationError('A command cannot be given a NUL character in an argument or a variable.');
+  }
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new TroikaError('FOLDER_NOT_FOUND', `The working directory ${cwd} is not a folder.`);
+  }
+  const [program = ''] = argv;
+  const lookupEnv = env?.PATH === undefined ? baseEnv : env;
+  if (!findProgram(program, cwd, lookupEnv)) throw programNotFound(program, cwd, lookupEnv);
+}
+
+async function supervise({ leader, exited, dispose }: Launched, signal: AbortSignal | undefined): Promise<Exit> {
+  let ending: Promise<void> | undefined;
+  const end = (): void => {
+    ending = endGroup(leader);
+  };
+  if (signal?.aborted) end();
+  signal?.addEventListener('abort', end);
+  const exit = await exited;
+  signal?.removeEventListener('abort', end);
+  if (ending) await ending;
+
+  const leftovers = !ending && process.platform !== 'win32' && signalGroup(leader, 0);
+  if (leftovers) setTimeout(() => void endGroup(leader).then(dispose), DETACH_GRACE_MS).unref();
+  // After the caller has had its answer.
+  else setImmediate(dispose);
+  return { ...exit, leftovers };
+}
+
+export function createRunner(options: RunnerOptions = {}): Runner {
+  const { warm = 0, wrapper = [], direct = process.platform === 'win32' } = options;
+  const env = { ...(options.env ?? process.env), ...UNATTENDED };
+  const launcher: Launcher = direct ? new DirectLauncher(wrapper, env) : new ShellPool(warm, wrapper, env);
+  return {
+    async run(command: Command, { signal, onOutput }: RunOptions): Promise<Exit> {
+      signal?.throwIfAborted();
+      checkStartable(command, env);
+      return supervise(await launcher.launch(command, onOutput), signal);
+    },
+    close: () => launcher.close(),
+  };
+}
+
+/** `exit 1` or `signal SIGKILL`. */
+export function describeExit({ code, signal }: Pick<Exit, 'code' | 'signal'>): string {
+  return code === null ? `signal ${signal}` : `exit ${code}`;
+}

@@ -1,0 +1,127 @@
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from 'jsonc-parser';
+import type * as z from 'zod';
+import { type Finding, findingsOf } from './schema-findings.ts';
+
+export const JSON_FILE_LIMIT = 2 * 1024 * 1024;
+const NESTING_LIMIT = 64;
+const PROBLEMS_PER_FILE = 20;
+
+/** Something wrong at a place in a file that a user wrote. */
+export interface Problem {
+  file: string;
+  line: number;
+  column: number;
+  cause: string;
+  suggestion: string;
+}
+
+export function formatProblem({ file, line, column, cause, suggestion }: Problem): string {
+  return `${file}:${line}:${column}: ${cause} ${suggestion}`;
+}
+
+const SYNTAX_ADVICE: Record<string, string> = {
+  InvalidSymbol: 'Put names and text in straight double quotes, and write true, false and null in lower case.',
+  CommaExpected: 'Add a comma before this.',
+  ColonExpected: 'Add a colon after the name.',
+  CloseBraceExpected: 'Close the object with }.',
+  CloseBracketExpected: 'Close the list with ].',
+  UnexpectedEndOfString: 'Close the text with a double quote, and write a line break as \\n.',
+  InvalidEscapeCharacter: 'Write a backslash as \\\\.',
+  InvalidCharacter: 'Write a tab as \\t.',
+  EndOfFileExpected: 'A file holds one object; remove what follows it.',
+};
+
+/** A JSON file as people save it: a BOM, CRLF, comments and trailing commas are all fine. */
+export class JsonFile {
+  readonly file: string;
+  readonly problems: Problem[] = [];
+  /** Undefined if the text could not be parsed. */
+  readonly value: unknown;
+  readonly #text: string;
+  #tree: Node | undefined;
+
+  constructor(file: string, bytes: Uint8Array) {
+    this.file = file;
+    this.#text = bytes.length > JSON_FILE_LIMIT ? '' : new TextDecoder().decode(bytes);
+    if (bytes.length > JSON_FILE_LIMIT) this.#add(0, `The file is larger than ${JSON_FILE_LIMIT} bytes.`, 'Split it.');
+    else if (/[\0\ufffd]/.test(this.#text)) {
+      this.#add(this.#text.search(/[\0\ufffd]/), 'The file is not UTF-8 text.', 'Save it as UTF-8.');
+    } else this.value = this.#parse();
+  }
+
+  /** The value as `schema` reads it, or undefined with the reasons added to `problems`. */
+  check<Schema extends z.ZodType>(schema: Schema): z.output<Schema> | undefined {
+    if (this.problems.length > 0) return undefined;
+    const parsed = schema.safeParse(this.value, { reportInput: true });
+    if (!parsed.success) for (const finding of findingsOf(schema, parsed.error)) this.report(finding);
+    return parsed.data;
+  }
+
+  /** Adds a problem at the finding's place, or at the nearest place around it that exists. */
+  report({ path, cause, suggestion }: Finding): void {
+    let node: Node | undefined;
+    for (let depth = path.length; this.#tree && !node && depth >= 0; depth--) {
+      node = findNodeAtLocation(this.#tree, path.slice(0, depth));
+    }
+    this.#add((node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0, cause, suggestion);
+  }
+
+  #parse(): unknown {
+    if (!this.#checkStructure()) return undefined;
+    const errors: ParseError[] = [];
+    this.#tree = parseTree(this.#text, errors, { allowTrailingComma: true });
+    const [first] = errors;
+    if (!first) return this.#tree && getNodeValue(this.#tree);
+    const code = printParseErrorCode(first.error);
+    const cause = `Not valid JSON: ${code.replace(/\B[A-Z]/g, ' $&').toLowerCase()}.`;
+    this.#add(first.offset, cause, SYNTAX_ADVICE[code] ?? 'Check the brackets, commas and quotes here.');
+    return undefined;
+  }
+
+  /** Refuses nesting that would overflow the parser's stack, and keys given twice, of which one would be lost. */
+  #checkStructure(): boolean {
+    const open: Set<string>[] = [];
+    const enter = (offset: number): void => {
+      if (open.push(new Set()) <= NESTING_LIMIT) return;
+      this.#add(offset, `The file is nested more than ${NESTING_LIMIT} levels deep.`, 'Flatten it.');
+      throw new RangeError();
+    };
+    const onObjectProperty = (key: string, offset: number): void => {
+      if (open.at(-1)?.has(key)) this.#add(offset, `"${key}" is given twice.`, 'Remove one of them.');
+      open.at(-1)?.add(key);
+    };
+    const leave = (): void => void open.pop();
+    try {
+      visit(this.#text, {
+        onObjectBegin: enter,
+        onArrayBegin: enter,
+        onObjectEnd: leave,
+        onArrayEnd: leave,
+        onObjectProperty,
+      });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #add(offset: number, cause: string, suggestion: string): void {
+    if (this.problems.length >= PROBLEMS_PER_FILE) return;
+    const lines = this.#text.slice(0, offset).split(/\r\n?|\n/);
+    this.problems.push({
+      file: this.file,
+      line: lines.length,
+      column: (lines.at(-1)?.length ?? 0) + 1,
+      cause,
+      suggestion,
+    });
+  }
+}
