@@ -1,0 +1,161 @@
+import { clip, TroikaError } from '../validation/index.ts';
+import { Job } from './job.ts';
+import { JobFolder, RETENTION } from './job-folder.ts';
+import { thisProcess } from './owner.ts';
+import { hasEnded, type JobView } from './record.ts';
+import type { JobSpec } from './spec.ts';
+import { StoredJob } from './stored-job.ts';
+import { summaryLine } from './wording.ts';
+
+export const DEFAULT_CONCURRENCY = 32;
+const QUEUE_LIMIT = 1000;
+const SHUTDOWN_GRACE_SECONDS = 10;
+/** Pruning reads the whole folder, so it waits until this much has been added. */
+const PRUNE_EVERY = { jobs: RETENTION.jobs / 10, bytes: RETENTION.bytes / 10 };
+
+export interface RegistryOptions {
+  app: string;
+  workspace: string;
+  /** How many jobs run at once; the rest are queued. */
+  concurrency?: number | undefined;
+  /** What the names of the job tools start with, for replies that mention them. */
+  toolPrefix?: string;
+  notify?(level: 'info' | 'warning', message: string): void;
+}
+
+/** The jobs of one process, and read access to the other jobs of its workspace. */
+export class JobRegistry {
+  readonly options: RegistryOptions;
+  /** Finished jobs whose result no reply has carried yet. */
+  readonly unseen = new Map<string, Job>();
+  readonly #active = new Map<string, Job>();
+  readonly #queue = new Set<Job>();
+  readonly #owner = thisProcess();
+  #openedFolder: JobFolder | undefined;
+  #running = 0;
+  #isStopping = false;
+  #addedSincePrune: { jobs: number; bytes: number } | undefined;
+
+  constructor(options: RegistryOptions) {
+    this.options = options;
+  }
+
+  get concurrency(): number {
+    return this.options.concurrency ?? DEFAULT_CONCURRENCY;
+  }
+
+  /** Running and queued, oldest first. */
+  get active(): Job[] {
+    return [...this.#active.values()].filter((job) => !hasEnded(job.record));
+  }
+
+  get #folder(): JobFolder {
+    this.#openedFolder ??= JobFolder.of(this.options.app, this.options.workspace);
+    return this.#openedFolder;
+  }
+
+  toolName(name: 'status' | 'await' | 'output' | 'cancel'): string {
+    return `${this.options.toolPrefix ?? ''}${name}`;
+  }
+
+  start(spec: JobSpec): Job {
+    if (this.#isStopping) throw new TroikaError('SHUTTING_DOWN', 'The server is stopping and starts no more jobs.');
+    if (this.#queue.size >= QUEUE_LIMIT) {
+      throw new TroikaError('QUEUE_FULL', `${QUEUE_LIMIT} jobs are queued already.`, { next: 'Await or cancel some.' });
+    }
+    const job = new Job(spec, this.#folder, this.#owner);
+    this.#active.set(job.record.id, job);
+    this.#queue.add(job);
+    void job.whenEnded().then(() => this.#retire(job));
+    this.#startQueued();
+    return job;
+  }
+
+  /** No call is waiting for the job any more, so its result will ride on a later reply. */
+  sendToBackground(job: Job): void {
+    job.keep();
+    void job.whenEnded().then(() => {
+      this.unseen.set(job.record.id, job);
+      this.options.notify?.(job.record.state === 'succeeded' ? 'info' : 'warning', summaryLine(job));
+    });
+  }
+
+  /** Any job of this workspace that is still retained. */
+  get(id: string): JobView {
+    const job = this.#find(id);
+    if (job) return job;
+    throw new TroikaError('JOB_NOT_FOUND', `This workspace has no job "${clip(id, 60)}".`, {
+      next: `${this.toolName('status')} lists the jobs; finished ones are kept for ${RETENTION.days} days.`,
+    });
+  }
+
+  /** The workspace's stored jobs, newest first, read as they are asked for. */
+  *stored(): Generator<JobView> {
+    for (const id of this.#folder.ids()) {
+      const job = this.#find(id);
+      if (job) yield job;
+    }
+  }
+
+  isOwn({ record }: JobView): boolean {
+    return record.owner.pid === this.#owner.pid && record.owner.started === this.#owner.started;
+  }
+
+  /** Gives running jobs time to finish, saying so on stderr, and then ends them. */
+  async drain(graceSeconds: number = SHUTDOWN_GRACE_SECONDS): Promise<void> {
+    this.#isStopping = true;
+    const interrupt = (job: Job): void =>
+      job.stop({ state: 'interrupted', verdict: 'interrupted (its server stopped)' });
+    for (const job of this.#queue) interrupt(job);
+    const jobs = this.active;
+    let secondsLeft = graceSeconds;
+    const tick = (): void => {
+      const tools = this.active.map((job) => job.record.tool).join(', ');
+      if (secondsLeft <= 0) for (const job of jobs) interrupt(job);
+      else if (tools) console.error(`Stopping: ${secondsLeft} s left for ${clip(tools, 200)} to finish.`);
+      secondsLeft--;
+    };
+    tick();
+    const timer = setInterval(tick, 1000);
+    await Promise.all(jobs.map((job) => job.whenEnded().then(() => console.error(summaryLine(job)))));
+    clearInterval(timer);
+  }
+
+  #find(id: string): JobView | undefined {
+    const live = this.#active.get(id) ?? this.unseen.get(id);
+    const record = live ? undefined : this.#folder.load(id);
+    return record ? new StoredJob(record, this.#folder) : live;
+  }
+
+  #startQueued(): void {
+    for (const job of this.#queue) {
+      if (this.#running >= this.concurrency) return;
+      this.#queue.delete(job);
+      if (hasEnded(job.record)) continue;
+      this.#running++;
+      void job.run().then(() => {
+        this.#running--;
+        this.#startQueued();
+      });
+    }
+  }
+
+  #retire(job: Job): void {
+    this.#active.delete(job.record.id);
+    this.#queue.delete(job);
+    // By the next turn it is known whether the reply had to point to a stored log.
+    setImmediate(() => job.isKept && this.#pruneAfter(job));
+  }
+
+  #pruneAfter(job: Job): void {
+    const isFirst = this.#addedSincePrune === undefined;
+    const added = this.#addedSincePrune ?? { jobs: 0, bytes: 0 };
+    this.#addedSincePrune = added;
+    added.jobs++;
+    added.bytes += job.digest().bytes;
+    if (!isFirst && added.jobs < PRUNE_EVERY.jobs && added.bytes < PRUNE_EVERY.bytes) return;
+    this.#addedSincePrune = { jobs: 0, bytes: 0 };
+    const pruned = this.#folder.prune((id) => this.unseen.has(id));
+    pruned.then(() => (isFirst ? this.#folder.pruneSiblings() : undefined)).catch(console.error);
+  }
+}

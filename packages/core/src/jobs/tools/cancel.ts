@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { defineTool, type Tool } from '../../mcp/tool.ts';
+import { clip, TroikaError, ValidationError } from '../../validation/index.ts';
+import { hasEnded } from '../record.ts';
+import type { JobRegistry } from '../registry.ts';
+import { RESULT_LIMIT } from '../wording.ts';
+import { describeJobs } from './describe-jobs.ts';
+import { selectionInput, splitList } from './selection.ts';
+
+const REASON_LIMIT = 120;
+
+export function cancelTool(jobs: JobRegistry): Tool {
+  return defineTool({
+    name: jobs.toolName('cancel'),
+    description: 'End a job and every process that it started.',
+    input: z.object({
+      id: selectionInput.id.unwrap().describe('Job ids, comma-separated'),
+      reason: z.string().optional().describe("Shown in the job's result"),
+    }),
+    annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
+    async handler({ id, reason }, call) {
+      const selected = splitList(id).map((each) => jobs.get(each));
+      if (selected.length === 0) throw new ValidationError('"id" names no job.');
+      const foreign = selected.find((job) => !hasEnded(job.record) && !jobs.isOwn(job))?.record;
+      if (foreign) {
+        const cause = `${foreign.id} belongs to another server process (pid ${foreign.owner.pid}).`;
+        throw new TroikaError('JOB_NOT_OURS', cause, { next: 'Cancel it from the window that started it.' });
+      }
+      const verdict = reason ? `cancelled (${clip(reason, REASON_LIMIT).replace(/\s+/g, ' ')})` : 'cancelled';
+      const running = jobs.active.filter((job) => selected.includes(job));
+      for (const job of running) job.stop({ state: 'cancelled', verdict });
+      await Promise.all(running.map((job) => job.whenEnded()));
+      const preface = running.length === 0 ? 'Nothing to cancel: it had already ended.\n' : '';
+      return { text: preface + (await describeJobs(jobs, selected, call, RESULT_LIMIT - preface.length)) };
+    },
+  });
+}

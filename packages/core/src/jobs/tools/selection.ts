@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import type { JobView } from '../record.ts';
+import type { JobRegistry } from '../registry.ts';
+
+const LIST_LIMIT = 20_000;
+
+export const selectionInput = {
+  id: z.string().refine(isShortEnough, 'too long').optional().describe('Job ids, comma-separated'),
+  tools: z.string().refine(isShortEnough, 'too long').optional().describe('Tool names or prefixes, comma-separated'),
+};
+
+function isShortEnough(list: string): boolean {
+  return list.length <= LIST_LIMIT;
+}
+
+export function splitList(list = ''): string[] {
+  return [...new Set(list.split(/[\s,]+/))].filter(Boolean);
+}
+
+export function toolFilter(tools: string | undefined): (job: JobView) => boolean {
+  const prefixes = splitList(tools);
+  return ({ record }) => prefixes.length === 0 || prefixes.some((prefix) => record.tool.startsWith(prefix));
+}
+
+/** The named jobs, and with `tools` (or with no ids at all) this process's running and unseen ones. */
+export function selectJobs(jobs: JobRegistry, { id, tools }: { id?: string; tools?: string }): JobView[] {
+  const named = splitList(id).map((each) => jobs.get(each));
+  if (named.length > 0 && splitList(tools).length === 0) return named;
+  const open = [...jobs.unseen.values(), ...jobs.active].filter(toolFilter(tools));
+  return [...new Set([...named, ...open])];
+}
