@@ -338,7 +338,7 @@ importers:
         specifier: ^0.28.21
         version: 0.28.21
       pg:
-        specifier: ^8
+        specifier: ^8.23.1
         version: 8.23.1
     devDependencies:
       '@troika-mcp/testkit':
@@ -348,7 +348,7 @@ importers:
         specifier: ^9.6.0
         version: 9.6.0
       '@types/pg':
-        specifier: ^8
+        specifier: ^8.23.1
         version: 8.23.1
 
   packages/testkit:

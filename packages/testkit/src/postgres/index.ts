@@ -1,0 +1,1 @@
+export { Cluster, postgresAvailable } from './cluster.ts';
