@@ -37,8 +37,8 @@ function addToolCommands<Flags>(program: Command, definition: ServerDefinition<F
     .option('--json', 'as a client sees them')
     .option('--markdown', 'as a reference page')
     .action((format: { json?: true; markdown?: true }) =>
-      withService(definition, host(), ({ tools }) => {
-        if (format.json) console.log(JSON.stringify(tools.map(listingOf), null, 2));
+      withService(definition, host(), ({ tools, listed = tools }) => {
+        if (format.json) console.log(JSON.stringify(listed.map(listingOf), null, 2));
         else console.log(format.markdown ? toolReference(definition.name, tools) : toolList(tools));
       }),
     );

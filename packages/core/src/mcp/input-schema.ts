@@ -61,7 +61,7 @@ const schemas = new WeakMap<Tool, InputSchema>();
 export function inputSchemaOf(tool: Tool): InputSchema {
   let schema = schemas.get(tool);
   if (!schema) {
-    schema = portable(z.toJSONSchema(tool.input, { io: 'input' }), tool.name) as InputSchema;
+    schema = portable(tool.jsonSchema ?? z.toJSONSchema(tool.input, { io: 'input' }), tool.name) as InputSchema;
     schemas.set(tool, schema);
   }
   return schema;

@@ -22,7 +22,7 @@ function describeIssue(issue: z.core.$ZodIssue, given: Record<string, unknown>):
   return name ? `"${name}": ${cause}.` : `${cause}.`;
 }
 
-export function parseArguments(tool: Tool, args: unknown): Record<string, unknown> {
+export function parseArguments(tool: Pick<Tool, 'name' | 'input'>, args: unknown): Record<string, unknown> {
   if (typeof args !== 'object' || args === null || Array.isArray(args)) {
     throw new ValidationError(`The arguments of ${tool.name} must be an object.`);
   }

@@ -77,7 +77,7 @@ export async function serve<Flags>(definition: ServerDefinition<Flags>, flags: F
 
   sdk.setRequestHandler(ListToolsRequestSchema, async () => {
     await workspaceSettled();
-    return { tools: service.tools.map(listingOf) };
+    return { tools: (service.listed ?? service.tools).map(listingOf) };
   });
   await sdk.connect(transport);
   server = sdk;

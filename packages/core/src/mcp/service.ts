@@ -16,6 +16,8 @@ export interface Host<Flags = unknown> {
 export interface Service {
   /** Read at each listing and call, so it may change. */
   readonly tools: readonly Tool[];
+  /** The tools that clients are shown, where that is not all of them. */
+  readonly listed?: readonly Tool[];
   readonly instructions?: string;
   /** Adds to every reply, failures included. */
   amend?(reply: Reply, call: Call): Reply;

@@ -2,10 +2,11 @@ import type * as z from 'zod';
 
 export const TOOL_NAME = /^[a-z][a-z0-9_]{0,39}$/;
 
-/** Both hints are required, because clients assume the worst of a missing one and ask the user each time. */
+/** Both hints must be thought of: clients assume the worst of a missing one, and ask the user each time. */
 export interface Annotations {
   readOnlyHint: boolean;
-  destructiveHint: boolean;
+  /** Undefined only where nobody knows. */
+  destructiveHint: boolean | undefined;
   idempotentHint?: boolean;
   openWorldHint?: boolean;
 }
@@ -39,6 +40,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   readonly name: string;
   readonly description: string;
   readonly input: Input;
+  /** The JSON Schema that `input` is made from, if it is. Listing the tool then leaves `input` unbuilt. */
+  readonly jsonSchema?: z.core.JSONSchema.JSONSchema;
   readonly annotations: Annotations;
   handler(args: z.output<Input>, call: Call): Promise<Reply> | Reply;
 }

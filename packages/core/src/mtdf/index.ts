@@ -1,0 +1,20 @@
+export { argumentSchema, isValidTimeout } from './argument-schema.ts';
+export {
+  type DefinitionFile,
+  GUIDANCE_FILE,
+  isDefinitionName,
+  readDefinition,
+  readGuidance,
+} from './definition-file.ts';
+export { type Arguments, type Invocation, invocationOf, workingFolder } from './invocation.ts';
+export { type Leaf, leavesOf, type Probe, parametersOf } from './leaves.ts';
+export {
+  type Definition,
+  definitionJsonSchema,
+  MAX_TIMEOUT_SECONDS,
+  type Parameter,
+  type Step,
+  type Subcommand,
+} from './schema.ts';
+export { snakeCase, toolName } from './tool-name.ts';
+export { linkToolset, stepTarget, type Toolset } from './toolset.ts';

@@ -1,0 +1,131 @@
+import { clip, ValidationError } from '../validation/index.ts';
+import { valueType } from './argument-schema.ts';
+import { type Leaf, parametersOf } from './leaves.ts';
+import { checkFreeWord, checkPath, isPath, type Place } from './path-rules.ts';
+import type { Parameter } from './schema.ts';
+
+const FILE_ARG_BYTES = 8 * 1024;
+/** Linux refuses a longer word, and other systems a command line not much longer. */
+const WORD_BYTES = 128 * 1024 - 1;
+const MOST_ITEMS = 10_000;
+
+export type Arguments = Readonly<Record<string, unknown>>;
+type Value = string | number | boolean;
+
+/** What to run. `files` must be written first: each path is named in `argv` or is `inputFile`. */
+export interface Invocation {
+  argv: string[];
+  cwd: string;
+  inputFile: string | undefined;
+  files: Map<string, string>;
+}
+
+interface Context extends Place {
+  args: Arguments;
+  /** Plans a temporary file and returns its path. */
+  fileWith(content: string): string;
+}
+
+function flagOf(parameter: Parameter): string {
+  const { flag, name, alias } = parameter;
+  if (flag !== undefined) return flag;
+  if (name.startsWith('-')) return name;
+  if (valueType(parameter) === 'boolean' && alias?.length === 1) return `-${alias}`;
+  return name.length === 1 ? `-${name}` : `--${name}`;
+}
+
+function valuesOf({ name }: Parameter, args: Arguments): Value[] {
+  const values = Object.hasOwn(args, name) && args[name] !== undefined ? ([args[name]].flat() as Value[]) : [];
+  if (values.length > MOST_ITEMS) throw new ValidationError(`"${name}" has more than ${MOST_ITEMS} items.`);
+  return values;
+}
+
+/** The words for a value that travels in a file, if this one does. */
+function viaFile({ file_arg, file_flag }: Parameter, text: string, context: Context): string[] | undefined {
+  if (!file_arg || !(text.includes('\n') || Buffer.byteLength(text) > FILE_ARG_BYTES)) return undefined;
+  return [...(file_flag === undefined ? [] : [file_flag]), context.fileWith(text)];
+}
+
+function checkedWord(parameter: Parameter, text: string, place: Place): string {
+  const { name } = parameter;
+  if (text.includes('\0')) throw new ValidationError(`"${name}" holds a NUL character, which no command can be given.`);
+  if (Buffer.byteLength(text) > WORD_BYTES) {
+    throw new ValidationError(`"${name}" is longer than the ${WORD_BYTES} bytes that a command can be given.`);
+  }
+  if (isPath(parameter, text, place)) checkPath(name, text, place);
+  return text;
+}
+
+function optionWords(option: Parameter, value: Value, context: Context): string[] {
+  const flag = flagOf(option);
+  if (typeof value === 'boolean') return value ? [flag] : [];
+  const text = String(value);
+  const inFile = viaFile(option, text, context);
+  if (inFile) return inFile;
+  checkedWord(option, text, context);
+  // `-j4`: a one-letter flag would take the "=" as part of its value.
+  if (flag.length === 2) return option.join && text !== '' ? [flag + text] : [flag, text];
+  return option.join || (flag.startsWith('--') && text.startsWith('-')) ? [`${flag}=${text}`] : [flag, text];
+}
+
+function positionalWords(positional: Parameter, value: Value, isAfterDashes: boolean, context: Context): string[] {
+  const text = String(value);
+  const inFile = viaFile(positional, text, context);
+  if (inFile) return inFile;
+  checkedWord(positional, text, context);
+  if (typeof value !== 'string' || !text.startsWith('-') || isAfterDashes) return [text];
+  if (isPath(positional, text, context)) return [`./${text}`];
+  throw new ValidationError(
+    `"${positional.name}" cannot start with "-": the command would read "${clip(text, 60)}" as an option.`,
+  );
+}
+
+/** The positionals, and the free words that end the line. */
+function operands(leaf: Leaf, context: Context): { positionals: string[]; free: string[] } {
+  let isAfterDashes = false;
+  const wordsFor = (
+    parameter: Parameter | undefined,
+    convert: (each: Parameter, value: Value) => string[],
+  ): string[] => {
+    const values = parameter && !parameter.stdin ? valuesOf(parameter, context.args) : [];
+    if (!parameter || values.length === 0) return [];
+    const lead = [...(leaf.endOfOptions && !isAfterDashes ? ['--'] : []), ...(parameter.flag ? [parameter.flag] : [])];
+    isAfterDashes ||= lead.includes('--');
+    return [...new Set(lead), ...values.flatMap((value) => convert(parameter, value))];
+  };
+  return {
+    positionals: leaf.positionals.flatMap((positional) =>
+      wordsFor(positional, (each, value) => positionalWords(each, value, isAfterDashes, context)),
+    ),
+    free: wordsFor(leaf.args, (each, value) => {
+      checkFreeWord(each.name, checkedWord(each, String(value), context), context);
+      return [String(value)];
+    }),
+  };
+}
+
+export function workingFolder(leaf: Leaf, args: Arguments, workspace: string): string {
+  const folder = (args.working_directory as string | undefined) ?? leaf.defaultFolder;
+  return folder === undefined ? workspace : checkPath('working_directory', folder, { workspace, cwd: workspace });
+}
+
+/** Maps validated arguments to a command line. It writes nothing; `newFilePath` names the files that it plans. */
+export function invocationOf(leaf: Leaf, args: Arguments, workspace: string, newFilePath: () => string): Invocation {
+  const cwd = workingFolder(leaf, args, workspace);
+  const files = new Map<string, string>();
+  const fileWith = (content: string): string => {
+    const path = newFilePath();
+    files.set(path, content);
+    return path;
+  };
+  const context: Context = { workspace, cwd, args, fileWith };
+
+  const options = leaf.options
+    .filter((option) => !option.stdin)
+    .flatMap((option) => valuesOf(option, args).flatMap((value) => optionWords(option, value, context)));
+  const { positionals, free } = operands(leaf, context);
+  const middle = leaf.positionalsFirst ? [...positionals, ...options] : [...options, ...positionals];
+  const [input] = parametersOf(leaf).flatMap((parameter) => (parameter.stdin ? valuesOf(parameter, args) : []));
+  const inputFile = input === undefined ? undefined : fileWith(String(input));
+  return { argv: [...leaf.words, ...middle, ...free], cwd, inputFile, files };
+}
