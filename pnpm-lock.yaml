@@ -301,6 +301,9 @@ importers:
       '@troika-mcp/testkit':
         specifier: workspace:*
         version: link:../../packages/testkit
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
       zod:
         specifier: ^4.6.7
         version: 4.6.7
