@@ -295,6 +295,9 @@ importers:
 
   apps/cli-runner:
     devDependencies:
+      '@modelcontextprotocol/sdk':
+        specifier: ^1.32.3
+        version: 1.32.3(supports-color@7.2.0)(zod@4.6.7)
       '@troika-mcp/core':
         specifier: workspace:*
         version: link:../../packages/core
