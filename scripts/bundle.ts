@@ -1,9 +1,16 @@
 // Bundles the package in the current folder: `tsx bundle.ts ENTRY…`.
 // Its `dependencies` stay outside for npm to install; all else that it imports goes into `dist`.
 import { readFileSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 
 const manifest: { dependencies?: Record<string, string> } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/** Core gives the SDK a validator of its own (`no-validator.ts`), so the default one is never constructed. */
+const withoutAjv: Plugin = {
+  name: 'without-ajv',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /validation[\\/]ajv-provider\.js$/ }, () => ({ contents: 'export let AjvJsonSchemaValidator;' })),
+};
 
 rmSync('dist', { recursive: true, force: true });
 await build({
@@ -23,5 +30,6 @@ await build({
   minifySyntax: true,
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  plugins: [withoutAjv],
   logLevel: 'warning',
 });

@@ -41,6 +41,7 @@ export function catalogueFile(
 
 /** Whether the project is of the definition's kind, and its programs are installed. */
 export function fitsWorkspace({ command, detect, requires = [] }: Definition, workspace: string): boolean {
-  if (detect && !detect.some((file) => existsSync(join(workspace, file)))) return false;
+  const found = detect?.filter((file) => existsSync(join(workspace, file.replace(/^!/, ''))));
+  if (found && (found.length === 0 || found.some((file) => file.startsWith('!')))) return false;
   return [...command.split(' ', 1), ...requires].every((program) => findProgram(program, workspace) !== undefined);
 }

@@ -22,12 +22,11 @@ type Work = Pick<JobSpec, 'detail' | 'cwd' | 'work'>;
 
 function commandWork(leaf: Leaf, args: Arguments, { executor }: LeafToolContext): Work {
   const invocation = executor.plan(leaf, args);
-  const plannedAt = performance.now();
   return {
     detail: commandLine(invocation.argv),
     cwd: invocation.cwd,
     // While it was queued, another job may have changed what its paths lead to.
-    work: (job) => executor.run(leaf, performance.now() - plannedAt > 5 ? executor.plan(leaf, args) : invocation, job),
+    work: (job) => executor.run(leaf, job.wasQueued ? executor.plan(leaf, args) : invocation, job),
   };
 }
 

@@ -81,7 +81,7 @@ export class Job implements JobView {
     else this.#controller.abort(new TroikaError('CANCELLED', `The job was stopped: ${stop.verdict}.`));
   }
 
-  async run(): Promise<void> {
+  async run(wasQueued: boolean): Promise<void> {
     const { timeoutSeconds } = this.#spec;
     Object.assign(this.record, { state: 'running', startedAt: Date.now() });
     this.#save();
@@ -89,7 +89,7 @@ export class Job implements JobView {
     const timer = timeoutSeconds > 0 ? setTimeout(timeOut, timeoutSeconds * 1000) : undefined;
     let outcome: Outcome;
     try {
-      outcome = await this.#spec.work(this.#context());
+      outcome = await this.#spec.work(this.#context(wasQueued));
     } catch (error) {
       if (!this.#stop && !(error instanceof TroikaError)) console.error(error);
       outcome = { ok: false, verdict: 'failed', note: this.#stop ? undefined : formatError(error) };
@@ -98,8 +98,9 @@ export class Job implements JobView {
     this.#end(outcome);
   }
 
-  #context(): JobContext {
+  #context(wasQueued: boolean): JobContext {
     return {
+      wasQueued,
       id: this.record.id,
       signal: this.#controller.signal,
       write: (output) => {

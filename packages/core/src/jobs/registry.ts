@@ -65,9 +65,9 @@ export class JobRegistry {
     }
     const job = new Job(spec, this.#folder, this.#owner);
     this.#active.set(job.record.id, job);
-    this.#queue.add(job);
     void job.whenEnded().then(() => this.#retire(job));
-    this.#startQueued();
+    if (this.#running < this.concurrency) void this.#run(job, false);
+    else this.#queue.add(job);
     return job;
   }
 
@@ -127,16 +127,13 @@ export class JobRegistry {
     return record ? new StoredJob(record, this.#folder) : live;
   }
 
-  #startQueued(): void {
-    for (const job of this.#queue) {
-      if (this.#running >= this.concurrency) return;
-      this.#queue.delete(job);
-      if (hasEnded(job.record)) continue;
-      this.#running++;
-      void job.run().then(() => {
-        this.#running--;
-        this.#startQueued();
-      });
+  async #run(job: Job, wasQueued: boolean): Promise<void> {
+    this.#running++;
+    await job.run(wasQueued);
+    this.#running--;
+    for (const next of this.#queue) {
+      this.#queue.delete(next);
+      if (!hasEnded(next.record)) return void this.#run(next, true);
     }
   }
 

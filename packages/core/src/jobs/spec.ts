@@ -1,6 +1,8 @@
 /** What a job's work can see and do while it runs. */
 export interface JobContext {
   readonly id: string;
+  /** Whether it had to wait for a place, so that the world may have changed since it was asked for. */
+  readonly wasQueued: boolean;
   /** Aborted on cancellation, time-out and shutdown. The work must then end promptly. */
   readonly signal: AbortSignal;
   /** Appends to the job's log, which `output` reads and `await` searches. */

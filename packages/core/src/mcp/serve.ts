@@ -4,6 +4,7 @@ import { ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { findWorkspace, messageOf, requireWorkspace, workspaceAt } from '../validation/index.ts';
 import { listingOf } from './input-schema.ts';
 import { errorReply, invoke } from './invoke.ts';
+import { noValidator } from './no-validator.ts';
 import { OpenCalls } from './open-calls.ts';
 import type { ServerDefinition, Service } from './service.ts';
 import { shutDown, stopRequested } from './shutdown.ts';
@@ -46,7 +47,11 @@ export async function serve<Flags>(definition: ServerDefinition<Flags>, flags: F
 
   const sdk = new Server(
     { name: definition.name, version: definition.version },
-    { capabilities: { tools: { listChanged: true }, logging: {} }, instructions: service.instructions },
+    {
+      capabilities: { tools: { listChanged: true }, logging: {} },
+      instructions: service.instructions,
+      jsonSchemaValidator: noValidator,
+    },
   );
 
   let rootSearch: Promise<void> | undefined;

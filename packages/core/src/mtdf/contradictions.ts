@@ -1,5 +1,6 @@
 import type { Finding } from '../validation/index.ts';
 import { isValidTimeout, valueType } from './argument-schema.ts';
+import { compilePattern } from './pattern.ts';
 import type { Definition, Parameter, Subcommand } from './schema.ts';
 import { snakeCase } from './tool-name.ts';
 
@@ -27,7 +28,7 @@ function fitsAsDefault(parameter: Parameter, value: unknown): boolean {
 }
 
 function parameterRules(parameter: Parameter, isOption: boolean, earlier: ReadonlyMap<string, Parameter>): Rule[] {
-  const { name, type, file_arg, file_flag, stdin } = parameter;
+  const { name, type, file_arg, file_flag, stdin, pattern } = parameter;
   const isText = valueType(parameter) === 'string';
   const hasEarlierInput = stdin && [...earlier.values()].some((other) => other.stdin);
   return [
@@ -47,6 +48,13 @@ function parameterRules(parameter: Parameter, isOption: boolean, earlier: Readon
     [parameter.format && !isText, 'format', `"${name}" is a path, but not text.`, 'Make its type string or array.'],
     [file_arg && isOption && !file_flag, 'file_arg', `"${name}" has no flag for its file.`, 'Add "file_flag".'],
     [stdin && type !== 'string', 'stdin', `"${name}" is the input, but not a string.`, 'Make its type string.'],
+    [pattern && !isText, 'pattern', `"${name}" has a pattern, but is not text.`, 'Make its type string or array.'],
+    [
+      pattern && !compilePattern(pattern.regex),
+      'pattern',
+      `The pattern of "${name}" is no regular expression.`,
+      'It is read by JavaScript, with the u flag.',
+    ],
     [hasEarlierInput, 'stdin', 'A command has only one input.', 'Keep "stdin" on one parameter.'],
   ];
 }

@@ -2,6 +2,7 @@ import { clip, ValidationError } from '../validation/index.ts';
 import { valueType } from './argument-schema.ts';
 import { type Leaf, parametersOf } from './leaves.ts';
 import { checkFreeWord, checkPath, isPath, type Place } from './path-rules.ts';
+import { checkPattern } from './pattern.ts';
 import type { Parameter } from './schema.ts';
 
 const FILE_ARG_BYTES = 8 * 1024;
@@ -112,6 +113,7 @@ export function workingFolder(leaf: Leaf, args: Arguments, workspace: string): s
 /** Maps validated arguments to a command line. It writes nothing; `newFilePath` names the files that it plans. */
 export function invocationOf(leaf: Leaf, args: Arguments, workspace: string, newFilePath: () => string): Invocation {
   const cwd = workingFolder(leaf, args, workspace);
+  for (const parameter of parametersOf(leaf)) if (parameter.pattern) checkPattern(parameter, valuesOf(parameter, args));
   const files = new Map<string, string>();
   const fileWith = (content: string): string => {
     const path = newFilePath();

@@ -38,6 +38,7 @@ export interface Leaf {
   /** Undefined if the definition does not say. */
   destructive: boolean | undefined;
   optIn: boolean;
+  everyday: boolean;
   probes: Probe[];
   installInstructions: string | undefined;
   sequence: Step[] | undefined;
@@ -129,6 +130,7 @@ function leafOf(definition: Definition, chain: Subcommand[], location: Leaf['loc
     readOnly,
     destructive: readOnly ? false : destructive,
     optIn: inherited(levels, (level) => level.opt_in) ?? false,
+    everyday: chain.at(-1)?.everyday ?? false,
     probes: probesOf(definition, chain),
     installInstructions: inherited(levels, (level) => level.install_instructions),
     sequence: own.sequence,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { physicalPath, resolveInWorkspace } from '../validation/index.ts';
+import { isAbsolute, sep } from 'node:path';
+import { resolveInWorkspace } from '../validation/index.ts';
 import type { Parameter } from './schema.ts';
 
 /** Where a command runs: both are real paths. */
@@ -10,10 +11,10 @@ export interface Place {
 }
 
 const KEY_AND_VALUE = /^[^=/\\]+=/;
-const LONGEST_PATH = 4096;
 
 function namesExistingFile(word: string, cwd: string): boolean {
-  return word !== '' && word.length <= LONGEST_PATH && word !== '/dev/null' && existsSync(physicalPath(cwd, word));
+  // Not `join`, which would fold `link/..` away.
+  return word !== '' && word !== '/dev/null' && existsSync(isAbsolute(word) ? word : cwd + sep + word);
 }
 
 export function isPath(parameter: Parameter, value: string, { cwd }: Place): boolean {

@@ -37,6 +37,10 @@ const parameter = z
       .describe('The literal flag. On a positional, a word put once before its values, such as "--".'),
     join: z.boolean().optional().describe('Pass as --name=value.'),
     stdin: z.boolean().optional().describe("The value is the command's input."),
+    pattern: z
+      .strictObject({ regex: filled, expected: filled.describe('What a refusal says the value must be.') })
+      .optional()
+      .describe('A regular expression that the whole value, or each item, must match.'),
     positional: ignored,
   })
   .meta({ id: 'parameter' });
@@ -91,6 +95,7 @@ const subcommandFields = z.strictObject({
   positional_args_first: z.boolean().optional(),
   words: z.array(text).optional().describe('Literal words for the command line, in place of the name.'),
   end_of_options: z.boolean().optional().describe('Put "--" before the positionals.'),
+  everyday: z.boolean().optional().describe('Listed before the rest when not all tools fit.'),
   read_only: z.boolean().optional().describe('It changes nothing, whatever its arguments.'),
   destructive: z.boolean().optional().describe('It can destroy data.'),
 });
@@ -117,7 +122,10 @@ export const definitionSchema = z.strictObject({
     .optional()
     .describe('Advice for the reply that says a job has started, by subcommand or "default".'),
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'A variable name has letters, digits and "_"'), text).optional(),
-  detect: z.array(filled).optional().describe('In the catalogue: offered if one of these files is in the workspace.'),
+  detect: z
+    .array(filled)
+    .optional()
+    .describe('In the catalogue: offered if one of these files is in the workspace, and none that starts with "!".'),
   requires: z
     .array(filled)
     .optional()

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { constants, existsSync, openSync, readSync, rmSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readSync, rmSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { join } from 'node:path';
 import { systemEnvironment } from './process-groups.ts';
@@ -27,12 +27,13 @@ function takeName(): string {
  * fails, and they allocate a buffer for every read; this one reads into the same buffer each time.
  */
 export class OutputPipe {
-  /** For the child. The caller closes it once the child has it. */
+  /** For the child. Our copy stays open until `drain`, so that the pipe's end costs no event before the exit. */
   readonly writeEnd: number;
   onOutput: (chunk: Buffer) => void = () => {};
   readonly #name = takeName();
   readonly #readEnd = openSync(this.#name, constants.O_RDONLY | constants.O_NONBLOCK);
   readonly #socket: Socket;
+  #isDrained = false;
   #writersGone = false;
 
   constructor() {
@@ -40,13 +41,13 @@ export class OutputPipe {
     const onread = { buffer: readBuffer, callback: (bytes: number) => this.onOutput(readBuffer.subarray(0, bytes)) };
     this.#socket = new Socket({ fd: this.#readEnd, writable: false, onread } as SocketConstructorOpts);
     this.#socket.on('error', console.error).unref();
-    this.#socket.once('end', () => {
-      this.#writersGone = true;
-    });
   }
 
   /** Reads what is in the pipe now, without waiting for a straggler that still holds it. */
   drain(): void {
+    if (this.#isDrained) return;
+    this.#isDrained = true;
+    closeSync(this.writeEnd);
     try {
       for (let reads = 0; reads < FINAL_READS && !this.#writersGone && !this.#socket.destroyed; reads++) {
         const bytes = readSync(this.#readEnd, readBuffer);
@@ -61,6 +62,7 @@ export class OutputPipe {
 
   /** The name serves again only if no writer is left who could leak into the next command's output. */
   close(): void {
+    this.drain();
     this.#socket.destroy();
     if (this.#writersGone) freeNames.push(this.#name);
     else rmSync(this.#name, { force: true });

@@ -22,6 +22,9 @@ export class ShellPool implements Launcher {
 
   launch(command: Command, onOutput: (chunk: Buffer) => void): Promise<Launched> {
     const launched = this.#take().become(command, onOutput);
+    // With no quiet moment in sight, the next best time is while this command runs.
+    if (this.#waiting.length === 0 && this.#size > 0)
+      setImmediate(() => this.#waiting.length === 0 && this.#addShell());
     this.#refillAfter(REFILL_MS);
     return launched;
   }
@@ -43,13 +46,15 @@ export class ShellPool implements Launcher {
   #refillAfter(delayMs: number): void {
     clearTimeout(this.#refill);
     if (this.#waiting.length >= this.#size) return;
-    this.#refill = setTimeout(() => {
-      try {
-        this.#waiting.push(this.#start());
-        this.#refillAfter(0);
-      } catch {
-        // The next command starts its own shell, and its caller hears what is wrong.
-      }
-    }, delayMs).unref();
+    this.#refill = setTimeout(() => this.#addShell() && this.#refillAfter(0), delayMs).unref();
+  }
+
+  #addShell(): boolean {
+    try {
+      return this.#waiting.length < this.#size && this.#waiting.push(this.#start()) > 0;
+    } catch {
+      // The next command starts its own shell, and its caller hears what is wrong.
+      return false;
+    }
   }
 }

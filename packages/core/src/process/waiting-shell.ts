@@ -1,6 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Command } from './command.ts';
 import type { Launched } from './launcher.ts';
@@ -19,8 +18,9 @@ export class WaitingShell {
     const { writeEnd } = this.#pipe;
     try {
       this.#child = spawn(program, args, { stdio: ['pipe', writeEnd, writeEnd], env, cwd: '/', detached: true });
-    } finally {
-      closeSync(writeEnd);
+    } catch (error) {
+      this.#pipe.close();
+      throw error;
     }
     if (this.#child.pid !== undefined) watchGroup(this.#child.pid);
     this.#exited = once(this.#child, 'exit').then(([code, signal]) => {

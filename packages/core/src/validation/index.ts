@@ -4,6 +4,7 @@ export { clip, MESSAGE_LIMIT, REPLY_LIMIT } from './limits.ts';
 export { lineMatcher } from './line-matcher.ts';
 export { nearestName, suggestName } from './nearest.ts';
 export type { Finding } from './schema-findings.ts';
+export { withinTimeLimit } from './time-limit.ts';
 export { configFolder, stateFolder } from './user-folders.ts';
 export {
   findWorkspace,

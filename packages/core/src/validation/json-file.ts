@@ -1,12 +1,4 @@
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-  visit,
-} from 'jsonc-parser';
+import { findNodeAtLocation, type JSONVisitor, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import type * as z from 'zod';
 import { type Finding, findingsOf } from './schema-findings.ts';
 
@@ -67,6 +59,7 @@ export class JsonFile {
 
   /** Adds a problem at the finding's place, or at the nearest place around it that exists. */
   report({ path, cause, suggestion }: Finding): void {
+    if (this.value !== undefined) this.#tree ??= parseTree(this.#text);
     let node: Node | undefined;
     for (let depth = path.length; this.#tree && !node && depth >= 0; depth--) {
       node = findNodeAtLocation(this.#tree, path.slice(0, depth));
@@ -74,42 +67,47 @@ export class JsonFile {
     this.#add((node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0, cause, suggestion);
   }
 
+  /** One pass that also refuses a key given twice, of which one would be lost, and nesting past the stack. */
   #parse(): unknown {
-    if (!this.#checkStructure()) return undefined;
-    const errors: ParseError[] = [];
-    this.#tree = parseTree(this.#text, errors, { allowTrailingComma: true });
-    const [first] = errors;
-    if (!first) return this.#tree && getNodeValue(this.#tree);
-    const code = printParseErrorCode(first.error);
-    const cause = `Not valid JSON: ${code.replace(/\B[A-Z]/g, ' $&').toLowerCase()}.`;
-    this.#add(first.offset, cause, SYNTAX_ADVICE[code] ?? 'Check the brackets, commas and quotes here.');
-    return undefined;
-  }
-
-  /** Refuses nesting that would overflow the parser's stack, and keys given twice, of which one would be lost. */
-  #checkStructure(): boolean {
-    const open: Set<string>[] = [];
-    const enter = (offset: number): void => {
-      if (open.push(new Set()) <= NESTING_LIMIT) return;
-      this.#add(offset, `The file is nested more than ${NESTING_LIMIT} levels deep.`, 'Flatten it.');
-      throw new RangeError();
+    const outermost: unknown[] = [];
+    const open: (unknown[] | Record<string, unknown>)[] = [outermost];
+    let key = '';
+    const stop = (offset: number, cause: string, suggestion: string): never => {
+      this.#add(offset, cause, suggestion);
+      throw new SyntaxError(cause);
     };
-    const onObjectProperty = (key: string, offset: number): void => {
-      if (open.at(-1)?.has(key)) this.#add(offset, `"${key}" is given twice.`, 'Remove one of them.');
-      open.at(-1)?.add(key);
+    const put = (value: unknown): void => {
+      const parent = open.at(-1) ?? outermost;
+      if (Array.isArray(parent)) parent.push(value);
+      else parent[key] = value;
     };
-    const leave = (): void => void open.pop();
+    const enter = (container: unknown[] | Record<string, unknown>, offset: number): void => {
+      put(container);
+      if (open.push(container) > NESTING_LIMIT)
+        stop(offset, `The file is nested ${NESTING_LIMIT} levels deep.`, 'Flatten it.');
+    };
+    const visitor: JSONVisitor = {
+      onObjectBegin: (offset) => enter({}, offset),
+      onArrayBegin: (offset) => enter([], offset),
+      onObjectEnd: () => void open.pop(),
+      onArrayEnd: () => void open.pop(),
+      onLiteralValue: put,
+      onObjectProperty: (name, offset) => {
+        if (name === '__proto__') stop(offset, 'No key may be named "__proto__".', 'Rename it.');
+        if (Object.hasOwn(open.at(-1) ?? {}, name)) stop(offset, `"${name}" is given twice.`, 'Remove one of them.');
+        key = name;
+      },
+      onError: (error, offset) => {
+        const code = printParseErrorCode(error);
+        const cause = `Not valid JSON: ${code.replace(/\B[A-Z]/g, ' $&').toLowerCase()}.`;
+        stop(offset, cause, SYNTAX_ADVICE[code] ?? 'Check the brackets, commas and quotes here.');
+      },
+    };
     try {
-      visit(this.#text, {
-        onObjectBegin: enter,
-        onArrayBegin: enter,
-        onObjectEnd: leave,
-        onArrayEnd: leave,
-        onObjectProperty,
-      });
-      return true;
+      visit(this.#text, visitor, { allowTrailingComma: true });
+      return outermost[0];
     } catch {
-      return false;
+      return undefined;
     }
   }
 

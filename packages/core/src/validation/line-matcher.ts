@@ -1,7 +1,4 @@
-import { createContext, Script } from 'node:vm';
-import { ValidationError } from './errors.ts';
-
-const MATCH_TIME_LIMIT_MS = 250;
+import { withinTimeLimit } from './time-limit.ts';
 
 function compile(pattern: string): RegExp | undefined {
   try {
@@ -13,8 +10,7 @@ function compile(pattern: string): RegExp | undefined {
 
 /**
  * A caller's search: a line matches if it contains the text or fits it as a regular expression, in any case.
- * The returned function gives the indexes of the matching lines. A pattern that backtracks without end is
- * stopped, which only `vm` can do.
+ * The returned function gives the indexes of the matching lines.
  */
 export function lineMatcher(pattern: string, parameter: string): (lines: readonly string[]) => number[] {
   const literal = new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
@@ -28,16 +24,5 @@ export function lineMatcher(pattern: string, parameter: string): (lines: readonl
     }
     return found;
   };
-  if (!expression) return search;
-
-  const script = new Script('search(lines)');
-  const context = createContext({ search, lines: [] });
-  return (lines) => {
-    context.lines = lines;
-    try {
-      return script.runInContext(context, { timeout: MATCH_TIME_LIMIT_MS });
-    } catch {
-      throw new ValidationError(`The pattern in "${parameter}" takes too long to match.`, 'Use a simpler one.');
-    }
-  };
+  return expression ? (lines) => withinTimeLimit(parameter, () => search(lines)) : search;
 }
