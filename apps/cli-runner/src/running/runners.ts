@@ -7,7 +7,7 @@ import type { Sandbox } from '@troika-mcp/core/sandbox';
 import { formatError } from '@troika-mcp/core/validation';
 import type { Flags } from '../flags.ts';
 
-const WARM_SHELLS = 4;
+const WARM_SHELLS = 8;
 
 /** The runner for a definition's commands. */
 export interface Runners {

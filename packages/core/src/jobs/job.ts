@@ -86,10 +86,12 @@ export class Job implements JobView {
     Object.assign(this.record, { state: 'running', startedAt: Date.now() });
     this.#save();
     const timeOut = (): void => this.stop({ state: 'timed out', verdict: `timed out (limit ${timeoutSeconds} s)` });
-    const timer = timeoutSeconds > 0 ? setTimeout(timeOut, timeoutSeconds * 1000) : undefined;
+    let timer: NodeJS.Timeout | undefined;
     let outcome: Outcome;
     try {
-      outcome = await this.#spec.work(this.#context(wasQueued));
+      const work = this.#spec.work(this.#context(wasQueued));
+      if (timeoutSeconds > 0) timer = setTimeout(timeOut, timeoutSeconds * 1000);
+      outcome = await work;
     } catch (error) {
       if (!this.#stop && !(error instanceof TroikaError)) console.error(error);
       outcome = { ok: false, verdict: 'failed', note: this.#stop ? undefined : formatError(error) };

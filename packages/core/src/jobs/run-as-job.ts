@@ -60,9 +60,9 @@ export async function runAsJob(
   call: Call,
   { synchronous = false, hint }: RunAsJobOptions = {},
 ): Promise<Reply> {
-  call.signal.throwIfAborted();
   const job = jobs.start(spec);
   const cancel = (): void => job.stop({ state: 'cancelled', verdict: 'cancelled with its call' });
+  if (call.signal.aborted) cancel();
   call.signal.addEventListener('abort', cancel);
   job.onActivity = (message) => call.progress(message);
   if (job.activity) call.progress(job.activity);

@@ -44,7 +44,8 @@ export function parseArguments(tool: Pick<Tool, 'name' | 'input'>, args: unknown
   throw new ValidationError(issues.map((issue) => describeIssue(issue, given)).join(' '));
 }
 
-export function errorReply(error: unknown): Reply {
+export function errorReply(error: unknown, call?: Call): Reply {
+  if (call?.signal.aborted) return errorReply(new TroikaError('CANCELLED', 'The call was ended before it finished.'));
   if (!(error instanceof TroikaError)) console.error(error);
   const misuse = error instanceof TroikaError && ['VALIDATION_ERROR', 'UNKNOWN_TOOL'].includes(error.code);
   return { text: clip(formatError(error), REPLY_LIMIT), isError: true, exitCode: misuse ? 2 : 1 };
@@ -59,7 +60,6 @@ export async function invoke(tools: readonly Tool[], name: string, args: unknown
     const notice = `[Cut from ${reply.text.length} characters. Ask for less to see the rest.]`;
     return { ...reply, text: `${clip(reply.text, REPLY_LIMIT)}\n${notice}` };
   } catch (error) {
-    if (!call.signal.aborted) return errorReply(error);
-    return errorReply(new TroikaError('CANCELLED', 'The call was ended before it finished.'));
+    return errorReply(error, call);
   }
 }

@@ -68,12 +68,13 @@ export async function serve<Flags>(definition: ServerDefinition<Flags>, flags: F
 
   const answer = async (name: string, args: unknown, call: Call): Promise<Reply> => {
     try {
-      await workspaceSettled();
+      const settling = workspaceSettled();
+      if (settling) await settling.then(() => call.signal.throwIfAborted());
       if (definition.needsWorkspace) requireWorkspace(workspace);
       const reply = await invoke(service.tools, name, args, call);
       return service.amend?.(reply, call) ?? reply;
     } catch (error) {
-      return errorReply(error);
+      return errorReply(error, call);
     }
   };
   const transport: StdioTransport = new StdioTransport((message) => calls.take(message));

@@ -44,8 +44,11 @@ export class StdioTransport implements Transport {
   #read(chunk: Buffer): void {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
-      this.#hold(chunk.subarray(start, end));
-      this.#endLine();
+      if (this.#lineBytes === 0) this.#receive(chunk.toString('utf8', start, end));
+      else {
+        this.#hold(chunk.subarray(start, end));
+        this.#endLine();
+      }
       start = end + 1;
     }
     if (start < chunk.length) this.#hold(chunk.subarray(start));
@@ -59,11 +62,11 @@ export class StdioTransport implements Transport {
 
   #endLine(): void {
     const oversized = this.#lineBytes > MESSAGE_LIMIT;
-    const line = Buffer.concat(this.#pieces).toString().trim();
+    const line = Buffer.concat(this.#pieces).toString();
     this.#pieces = [];
     this.#lineBytes = 0;
     if (oversized) this.#refuse(ErrorCode.InvalidRequest, `A message may hold at most ${MESSAGE_LIMIT} bytes.`);
-    else if (line) this.#receive(line);
+    else this.#receive(line);
   }
 
   #receive(line: string): void {
@@ -71,7 +74,7 @@ export class StdioTransport implements Transport {
     try {
       message = JSON.parse(line);
     } catch {
-      this.#refuse(ErrorCode.ParseError, 'The line is not JSON.');
+      if (line.trim()) this.#refuse(ErrorCode.ParseError, 'The line is not JSON.');
       return;
     }
     if (typeof message !== 'object' || message === null || Array.isArray(message)) {

@@ -28,10 +28,16 @@ const UNATTENDED: NodeJS.ProcessEnv = {
 /** Time for a daemon, such as Gradle's, to leave the group before the rest of it is ended. */
 const DETACH_GRACE_MS = 250;
 
-function checkStartable({ argv, cwd, env }: Command, baseEnv: NodeJS.ProcessEnv): void {
-  if ([...argv, ...Object.values(env ?? {})].some((word) => word.includes('\0'))) {
+/** What a shell exits with when it cannot enter the folder, or find or run the program. */
+const CANNOT_START = [126, 127];
+
+function refuseNul({ argv, env = {} }: Command): void {
+  if (argv.some((word) => word.includes('\0')) || Object.values(env).some((value) => value.includes('\0'))) {
     throw new ValidationError('A command cannot be given a NUL character in an argument or a variable.');
   }
+}
+
+function checkStartable({ argv, cwd, env }: Command, baseEnv: NodeJS.ProcessEnv): void {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new TroikaError('FOLDER_NOT_FOUND', `The working directory ${cwd} is not a folder.`);
   }
@@ -65,8 +71,12 @@ export function createRunner(options: RunnerOptions = {}): Runner {
   return {
     async run(command: Command, { signal, onOutput }: RunOptions): Promise<Exit> {
       signal?.throwIfAborted();
-      checkStartable(command, env);
-      return supervise(await launcher.launch(command, onOutput), signal);
+      refuseNul(command);
+      if (direct) checkStartable(command, env);
+      const exit = await supervise(await launcher.launch(command, onOutput), signal);
+      // A shell makes these checks anyway, so they are repeated only to explain its failure.
+      if (CANNOT_START.includes(exit.code ?? 0)) checkStartable(command, env);
+      return exit;
     },
     close: () => launcher.close(),
   };

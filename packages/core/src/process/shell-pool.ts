@@ -25,7 +25,8 @@ export class ShellPool implements Launcher {
     // With no quiet moment in sight, the next best time is while this command runs.
     if (this.#waiting.length === 0 && this.#size > 0)
       setImmediate(() => this.#waiting.length === 0 && this.#addShell());
-    this.#refillAfter(REFILL_MS);
+    // A fork makes each of Node's pages fault at its next write, so several are made at one time.
+    if (this.#waiting.length <= this.#size / 4) this.#refillAfter(REFILL_MS);
     return launched;
   }
 
