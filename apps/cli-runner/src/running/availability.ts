@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Leaf, Probe } from '@troika-mcp/core/mtdf';
+import { type Leaf, type Probe, withPreferredProgram } from '@troika-mcp/core/mtdf';
 import { commandLine, describeExit, OutputDigest, type Runner, renderTail } from '@troika-mcp/core/process';
 import { messageOf, TroikaError } from '@troika-mcp/core/validation';
 
@@ -15,7 +15,11 @@ export class Availability {
   }
 
   async check(leaf: Leaf, cwd: string, runner: Runner, signal: AbortSignal): Promise<void> {
-    for (const probe of leaf.probes) {
+    for (const declared of leaf.probes) {
+      const probe = {
+        ...declared,
+        argv: withPreferredProgram(leaf, declared.argv, { cwd, workspace: this.#workspace }),
+      };
       const key = JSON.stringify([probe, leaf.definition.env]);
       if (this.#passed.has(key)) continue;
       const failure = await this.#failureOf(probe, leaf, cwd, runner, signal).catch(messageOf);

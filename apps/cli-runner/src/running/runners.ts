@@ -17,12 +17,12 @@ export interface Runners {
   close(): void;
 }
 
-/** `~/.npm` or `$CARGO_HOME/registry` as a folder that exists. One whose variable is unset is left out. */
+/** `~/.npm` or `$CARGO_HOME/registry` as a folder that exists. One for another system, or whose variable is unset, is left out. */
 function cacheFolder(declared: string): string[] {
   const path = declared
     .replace(/^~(?=\/)/, homedir())
     .replace(/^\$(\w+)/, (_, name: string) => process.env[name] || 'unset');
-  if (!isAbsolute(path)) return [];
+  if (!isAbsolute(path) || (declared.startsWith('~/Library/') && process.platform !== 'darwin')) return [];
   try {
     mkdirSync(path, { recursive: true });
   } catch {

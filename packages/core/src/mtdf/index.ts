@@ -6,7 +6,7 @@ export {
   readDefinition,
   readGuidance,
 } from './definition-file.ts';
-export { type Arguments, type Invocation, invocationOf, workingFolder } from './invocation.ts';
+export { type Arguments, type Invocation, invocationOf, withPreferredProgram, workingFolder } from './invocation.ts';
 export { type Leaf, leavesOf, type Probe, parametersOf } from './leaves.ts';
 export {
   type Definition,

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { clip, ValidationError } from '../validation/index.ts';
 import { valueType } from './argument-schema.ts';
 import { type Leaf, parametersOf } from './leaves.ts';
@@ -105,6 +107,15 @@ function operands(leaf: Leaf, context: Context): { positionals: string[]; free: 
   };
 }
 
+/** `words` with the project's own copy of the leaf's program, if the definition prefers one that exists. */
+export function withPreferredProgram(leaf: Leaf, words: string[], { cwd, workspace }: Place): string[] {
+  const { prefer } = leaf.definition;
+  if (!prefer || words[0] !== leaf.words[0]) return words;
+  const candidates = [cwd, workspace].flatMap((folder) => prefer.map((path) => resolve(folder, path)));
+  const program = candidates.find((path) => existsSync(path));
+  return program === undefined ? words : words.with(0, program);
+}
+
 export function workingFolder(leaf: Leaf, args: Arguments, workspace: string): string {
   const folder = (args.working_directory as string | undefined) ?? leaf.defaultFolder;
   return folder === undefined ? workspace : checkPath('working_directory', folder, { workspace, cwd: workspace });
@@ -129,5 +140,5 @@ export function invocationOf(leaf: Leaf, args: Arguments, workspace: string, new
   const middle = leaf.positionalsFirst ? [...positionals, ...options] : [...options, ...positionals];
   const [input] = parametersOf(leaf).flatMap((parameter) => (parameter.stdin ? valuesOf(parameter, args) : []));
   const inputFile = input === undefined ? undefined : fileWith(String(input));
-  return { argv: [...leaf.words, ...middle, ...free], cwd, inputFile, files };
+  return { argv: [...withPreferredProgram(leaf, leaf.words, context), ...middle, ...free], cwd, inputFile, files };
 }

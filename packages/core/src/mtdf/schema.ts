@@ -126,6 +126,12 @@ export const definitionSchema = z.strictObject({
     .array(filled)
     .optional()
     .describe('In the catalogue: offered if one of these files is in the workspace, and none that starts with "!".'),
+  prefer: z
+    .array(filled)
+    .optional()
+    .describe(
+      "Programs in the project, such as .venv/bin/python. The first that exists replaces the command's first word.",
+    ),
   requires: z
     .array(filled)
     .optional()
