@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
+import { findProgram } from '../process/index.ts';
 import { messageOf, TroikaError } from '../validation/index.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
 import { type SandboxPolicy, systemPaths } from './policy.ts';
@@ -30,8 +29,7 @@ function installedSandbox(): Sandbox {
     throw unavailable(`there is no sandbox for ${process.platform}.`, 'Use Linux, WSL 2 or macOS.');
   }
   // Found now, by its full path: a confined command's PATH may lead through folders that it can write.
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  const program = folders.map((folder) => join(folder, 'bwrap')).find((path) => existsSync(path));
+  const program = findProgram('bwrap', '/');
   if (!program) throw unavailable('bwrap is not on PATH.', INSTALL);
   return { name: 'bubblewrap', wrapper: (policy) => [program, ...bubblewrapArguments(policy)] };
 }

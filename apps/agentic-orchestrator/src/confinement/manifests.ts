@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parse } from 'jsonc-parser';
+import picomatch from 'picomatch';
+import type { Repository } from '../git/run-git.ts';
+import { differingPaths, readFromTree, type Tree, type TreeStore } from './tree-store.ts';
+
+export interface PackageJson {
+  scripts?: Record<string, string>;
+  dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
+  optionalDependencies?: Record<string, string>;
+  [key: string]: unknown;
+}
+
+/** Matches these names, or globs, in any folder and in any letter case. */
+export function anywhere(names: string): (path: string) => boolean {
+  const matches = picomatch(`**/{${names.trim().split(/\s+/).join(',')}}`, { dot: true, nocase: true });
+  return (path) => matches(path);
+}
+
+export const isPackageJson = (path: string): boolean => /(^|\/)package\.json$/.test(path) && !isInstalled(path);
+export const isInstalled = (path: string): boolean => /(^|\/)node_modules(\/|$)/i.test(path);
+
+/** Files that say which dependencies there are. */
+export const isManifest = anywhere(`
+  package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb
+  requirements*.txt pyproject.toml setup.py setup.cfg poetry.lock uv.lock Pipfile Pipfile.lock Cargo.toml Cargo.lock
+  go.mod go.sum Gemfile Gemfile.lock composer.json composer.lock pom.xml build.gradle build.gradle.kts`);
+
+/** Files that say where dependencies come from, or that a package manager runs. */
+export const isRegistrySetting = anywhere(`
+  .npmrc .yarnrc .yarnrc.yml .yarn/releases/** .yarn/plugins/** .pnpmfile.* pnpm-workspace.yaml bunfig.toml
+  pip.conf uv.toml .cargo/config .cargo/config.toml .bundle/config`);
+
+/** The keys of package.json that choose and configure what runs. */
+export const COMMAND_KEYS =
+  'scripts packageManager devEngines jest eslintConfig eslintIgnore prettier ava mocha nyc c8'.split(' ');
+
+export async function readPackageJson(repository: Repository, tree: Tree, path = 'package.json'): Promise<PackageJson> {
+  const parsed: unknown = parse((await readFromTree(repository, tree, path)) ?? '');
+  return typeof parsed === 'object' && parsed !== null ? (parsed as PackageJson) : {};
+}
+
+export function dependenciesOf(manifest: PackageJson): Record<string, string> {
+  return { ...manifest.optionalDependencies, ...manifest.dependencies, ...manifest.devDependencies };
+}
+
+/** `tree`, with the base's commands in each package.json. A new package has none, unless `keepsOwn`. */
+export async function withBaseCommands(
+  store: TreeStore,
+  tree: Tree,
+  base: Tree,
+  keepsOwn: (path: string) => boolean = () => false,
+): Promise<Tree> {
+  const result = new Map(tree);
+  for (const path of differingPaths(tree, base)) {
+    if (!isPackageJson(path) || !tree.has(path) || keepsOwn(path)) continue;
+    const [before, after] = await Promise.all([readPackageJson(store, base, path), readPackageJson(store, tree, path)]);
+    const edited = COMMAND_KEYS.filter((key) => !isDeepStrictEqual(before[key], after[key]));
+    if (edited.length === 0) continue;
+    const restored = { ...after, ...Object.fromEntries(edited.map((key) => [key, before[key]])) };
+    // In the file's own indentation, or a formatter would object to our copy.
+    const indent = /^[ \t]+/m.exec((await readFromTree(store, tree, path)) ?? '')?.[0];
+    result.set(path, await store.store(`${JSON.stringify(restored, null, indent)}\n`));
+  }
+  return result;
+}

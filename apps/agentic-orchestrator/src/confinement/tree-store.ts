@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { cp, mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Repository, runGit } from '../git/run-git.ts';
+import { stageAll, type Worktree } from '../git/stage-all.ts';
+import { removeFolder, temporaryFolder } from './confinement.ts';
+
+/** Each file's `MODE ID`, by path. */
+export type Tree = ReadonlyMap<string, string>;
+
+const idOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1);
+
+export function listTree(repository: Repository, revision: string): Promise<Tree> {
+  return runGit(repository, ['ls-tree', '-r', '-z', '--full-tree', '--end-of-options', revision]).then((listing) => {
+    const entries = listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g);
+    return new Map(Array.from(entries, ([, mode, id, path]) => [path as string, `${mode} ${id}`]));
+  });
+}
+
+export async function readFromTree(repository: Repository, tree: Tree, path: string): Promise<string | undefined> {
+  const entry = tree.get(path);
+  return entry && runGit(repository, ['cat-file', 'blob', idOf(entry)]);
+}
+
+/** `tree`, with the chosen paths as `source` has them, or gone if it lacks them. */
+export function overlay(tree: Tree, source: Tree, isChosen: (path: string) => boolean): Map<string, string> {
+  // Last, so that these win where one side has a file and the other a folder.
+  const chosen = [...source].filter(([path]) => isChosen(path));
+  return new Map([...[...tree].filter(([path]) => !isChosen(path)), ...chosen]);
+}
+
+export function differingPaths(a: Tree, b: Tree): string[] {
+  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path));
+}
+
+/** A throwaway repository that borrows another's objects, so that we can build trees without writing to it. */
+export class TreeStore implements Repository {
+  readonly gitDir: string;
+
+  private constructor(gitDir: string) {
+    this.gitDir = gitDir;
+  }
+
+  static async borrowing(source: Repository): Promise<TreeStore> {
+    const facts = await runGit(source, [
+      'rev-parse',
+      '--show-object-format',
+      '--path-format=absolute',
+      '--git-path',
+      'objects',
+    ]);
+    const [format, objects] = facts.split('\n');
+    const gitDir = await temporaryFolder();
+    await runGit(gitDir, ['init', '--bare', '--quiet', '--template=', `--object-format=${format}`]);
+    await writeFile(join(gitDir, 'objects/info/alternates'), `${objects}\n`);
+    return new TreeStore(gitDir);
+  }
+
+  /** The id of a tree that holds the worktree as it stands, committed or not. */
+  async snapshot(worktree: Worktree, userConfig = false): Promise<string> {
+    const index = join(this.gitDir, randomUUID());
+    const options = { userConfig, env: { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: join(this.gitDir, 'objects') } };
+    const ownIndex = join(worktree.gitDir, 'index');
+    // Git tells from an index's own time which of its entries may be out of date.
+    if (existsSync(ownIndex)) await cp(ownIndex, index, { preserveTimestamps: true });
+    else await runGit(worktree, ['read-tree', 'HEAD'], options);
+    return stageAll(worktree, options);
+  }
+
+  /** Stores `content`, and gives its entry for a tree. */
+  async store(content: string): Promise<string> {
+    return `100644 ${await runGit(this, ['hash-object', '-w', '--stdin'], { input: content })}`;
+  }
+
+  async checkOut(tree: Tree, folder: string): Promise<void> {
+    await mkdir(folder, { recursive: true });
+    const worktree = { gitDir: this.gitDir, workTree: folder };
+    const env = { GIT_INDEX_FILE: join(this.gitDir, randomUUID()) };
+    const input = Array.from(tree, ([path, entry]) => `${entry}\t${path}\0`).join('');
+    await runGit(worktree, ['update-index', '-z', '--index-info'], { env, input });
+    await runGit(worktree, ['checkout-index', '--all', '--force'], { env });
+  }
+
+  close(): Promise<void> {
+    return removeFolder(this.gitDir);
+  }
+}

@@ -1,0 +1,103 @@
+import { isInstallFailure } from '../../confinement/install.ts';
+import { isManifest } from '../../confinement/manifests.ts';
+import type { Tree } from '../../confinement/tree-store.ts';
+import type { ChangedFile } from '../diff.ts';
+import { newIssues } from '../new-issues.ts';
+import type { CheckName, CheckResult } from '../review-output.ts';
+import { compareSpeed } from './benchmark.ts';
+import { type Check, commandOf } from './detect.ts';
+import { errorOf, notMeasured, type Outcome, outcomeOf } from './outcome.ts';
+import { runCheck, type Site } from './run-check.ts';
+import type { Sites } from './sites.ts';
+
+export type TimedOutcome = Outcome & CheckResult;
+
+export interface CheckRun {
+  checks: Check[];
+  sites: Sites;
+  tree: Tree;
+  files: ChangedFile[];
+  /** Whether lint findings in this file are wanted. */
+  isTarget(path: string): boolean;
+  onProgress?: ((text: string) => void) | undefined;
+}
+
+/** The audit has the network, so it ends before any of the change's code can run. A benchmark needs quiet. */
+const LATER_STAGES: CheckName[][] = [['lint', 'typecheck'], ['test'], ['bench']];
+
+export async function timed(command: string | null, work: () => Promise<Outcome>): Promise<TimedOutcome> {
+  const started = performance.now();
+  const outcome = await work();
+  return { ...outcome, command, seconds: Math.round(performance.now() - started) / 1000 };
+}
+
+async function benchmark(command: string, site: Site, sites: Sites): Promise<Outcome> {
+  try {
+    const { score, summary, failure } = await compareSpeed(command, site, await sites.base());
+    if (failure) return outcomeOf('bench', { issues: [], failure }, []);
+    return { name: 'bench', status: 'passed', summary, findings: [], performanceScore: score };
+  } catch (error) {
+    if (isInstallFailure(error)) return notMeasured('bench', "the base's dependencies could not be installed");
+    throw error;
+  }
+}
+
+async function conclude(check: Check, site: Site, { sites, files, isTarget, onProgress }: CheckRun): Promise<Outcome> {
+  const { name, reason = '' } = check;
+  const command = commandOf(check);
+  if (command === null) {
+    const findings = name === 'test' ? [errorOf(name, 'none', `Nothing passes without tests: ${reason}.`)] : [];
+    return { ...notMeasured(name, reason), findings };
+  }
+  onProgress?.(`Running ${name}: ${command}`);
+  if (name === 'bench') return benchmark(command, site, sites);
+  const measurement = await runCheck(check, site);
+  const issues = measurement.issues.filter(({ file }) => name !== 'lint' || file === '' || isTarget(file));
+  const hasSameDependencies =
+    check.steps.every(({ tool }) => tool === 'node-audit') && !files.some(({ path }) => isManifest(path));
+  if (issues.length === 0 || hasSameDependencies) return outcomeOf(name, measurement, []);
+  onProgress?.(`Comparing ${name} with the base`);
+  return outcomeOf(name, measurement, newIssues(issues, await sites.baseIssues(check), files));
+}
+
+/** Installs, then runs each check on the change. The base is checked only when there is something to compare. */
+export async function runChecks(run: CheckRun): Promise<TimedOutcome[]> {
+  const { checks, sites } = run;
+  let site: Awaited<ReturnType<Sites['open']>> | undefined;
+  run.onProgress?.('Preparing a copy of the change');
+  const setup = await timed(null, async () => {
+    try {
+      site = await sites.open(run.tree);
+      return {
+        name: 'setup',
+        status: 'passed',
+        summary: site.installedWith ? 'installed' : 'nothing to install',
+        findings: [],
+      };
+    } catch (error) {
+      if (!isInstallFailure(error)) throw error;
+      const failure = {
+        status: 'crashed',
+        summary: 'the dependencies could not be installed',
+        output: error.message,
+      } as const;
+      return outcomeOf('setup', { issues: [], failure }, []);
+    }
+  });
+  const stage = async (names: CheckName[]): Promise<TimedOutcome[]> => {
+    const running = checks
+      .filter(({ name }) => names.includes(name))
+      .map((check) =>
+        timed(commandOf(check), async () =>
+          site ? conclude(check, site, run) : notMeasured(check.name, setup.summary),
+        ),
+      );
+    // Nothing may still be running when a failure has the copies removed.
+    await Promise.allSettled(running);
+    return Promise.all(running);
+  };
+  const outcomes = [{ ...setup, command: site?.installedWith ?? null }, ...(await stage(['audit']))];
+  if (site) await sites.prepare(site);
+  for (const names of LATER_STAGES) outcomes.push(...(await stage(names)));
+  return outcomes;
+}

@@ -1,0 +1,124 @@
+import { join } from 'node:path';
+import { commandLine } from '@troika-mcp/core/process';
+import { parseAudit } from '../reports/audit.ts';
+import { parseEslint } from '../reports/eslint.ts';
+import type { Reported } from '../reports/reported.ts';
+import { parseSarif } from '../reports/sarif.ts';
+import { parseTestResults } from '../reports/test-results.ts';
+import type { CheckPlan } from './detect.ts';
+import type { Step, Tool } from './steps.ts';
+
+/** A step made ready to run, and where its results will be. Without a `report`, its output is read. */
+export interface Invocation {
+  line: string;
+  report?: { path: string; parse(text: string): { issues: Reported[]; testsPassed?: number } } | undefined;
+  /** `isComplete` says that a file which the report leaves out has nothing to cover. */
+  lcov?: { path: string; isComplete: boolean } | undefined;
+  whyNoCoverage?: string;
+}
+
+export interface Situation {
+  plan: CheckPlan;
+  /** A folder for reports that is this step's alone. */
+  reports: string;
+  /** The changed files whose coverage is wanted. */
+  covered: readonly string[];
+}
+
+/** More would not fit on a command line. */
+const MOST_NAMED_FILES = 400;
+
+/** Flags that would rewrite the code, wait for ever, or clash with ours. */
+const UNWANTED = {
+  eslint: /\s(--fix|--cache|(-f|--format|-o|--output-file)[= ]\S+)(?=\s|$)/g,
+  biome: /\s(--write|--fix|--unsafe|--apply(-unsafe)?|--(reporter|max-diagnostics)[= ]\S+)(?=\s|$)/g,
+  tsc: /\s(-w|--watch|--pretty( true| false)?)(?=\s|$)/g,
+  vitest:
+    /\s(-w|-u|--(watch|ui|update|run)|--(no-)?coverage(\.enabled)?(=\w+)?|--(reporter|outputFile\S*?)[= ]\S+)(?=\s|$)/g,
+  jest: /\s(-u|--(watch|watchAll|updateSnapshot|json|ci)|--(no-)?coverage(=\w+)?|--(outputFile|coverageDirectory)[= ]\S+)(?=\s|$)/g,
+};
+
+const issuesBy =
+  (parse: (text: string) => Reported[]) =>
+  (text: string): { issues: Reported[] } => ({ issues: parse(text) });
+
+const withFlags = ({ command }: Step, tool: keyof typeof UNWANTED, flags: string[]): string =>
+  `${command.replace(UNWANTED[tool], '')} ${commandLine(flags)}`;
+
+/** Test runners report only on files that a test loads, unless they are told which files matter. */
+function coverageScope({ plan, reports, covered }: Situation): { globs: string[]; lcov: Invocation['lcov'] } {
+  const canName = !plan.scopesCoverage && covered.length <= MOST_NAMED_FILES;
+  const globs = canName ? covered.map((path) => path.replace(/[()[\]{}*?!+@]/g, '\\$&')) : [];
+  return { globs, lcov: { path: join(reports, 'coverage/lcov.info'), isComplete: canName || plan.scopesCoverage } };
+}
+
+const TOOLS: Record<Tool, (step: Step, situation: Situation, path: string) => Invocation> = {
+  plain: ({ command, sarif, lcov }) => ({
+    line: command,
+    report: sarif === undefined ? undefined : { path: sarif, parse: issuesBy(parseSarif) },
+    lcov: lcov === undefined ? undefined : { path: lcov, isComplete: false },
+  }),
+
+  eslint: (step, _, path) => ({
+    line: withFlags(step, 'eslint', ['--format=json', `--output-file=${path}`]),
+    report: { path, parse: issuesBy(parseEslint) },
+  }),
+
+  biome: (step) => ({ line: withFlags(step, 'biome', ['--reporter=github', '--max-diagnostics=none']) }),
+
+  tsc: (step) => ({ line: withFlags(step, 'tsc', ['--pretty', 'false']) }),
+
+  vitest(step, situation, path) {
+    const report = { path, parse: parseTestResults };
+    // The dots are for errors outside any test, which the JSON leaves out.
+    const flags = ['--run', '--reporter=dot', '--reporter=json', `--outputFile.json=${path}`];
+    const provider = ['v8', 'istanbul'].find((name) =>
+      situation.plan.dependencies.includes(`@vitest/coverage-${name}`),
+    );
+    if (!provider) {
+      const whyNoCoverage = 'the base does not depend on @vitest/coverage-v8 or @vitest/coverage-istanbul';
+      return { line: withFlags(step, 'vitest', flags), report, whyNoCoverage };
+    }
+    const { globs, lcov } = coverageScope(situation);
+    const coverage = [
+      ...['enabled', 'reportOnFailure', 'reporter=lcovonly', `reportsDirectory=${situation.reports}/coverage`],
+      ...(step.command.includes('--coverage.provider') ? [] : [`provider=${provider}`]),
+      // The repository's thresholds are for all of its files, and this run measures only some.
+      ...['lines', 'functions', 'branches', 'statements'].map((kind) => `thresholds.${kind}=0`),
+      ...globs.map((glob) => `include=${glob}`),
+    ];
+    return {
+      line: withFlags(step, 'vitest', [...flags, ...coverage.map((flag) => `--coverage.${flag}`)]),
+      report,
+      lcov,
+    };
+  },
+
+  jest(step, situation, path) {
+    const { globs, lcov } = coverageScope(situation);
+    const flags = [
+      ...['--ci', '--json', `--outputFile=${path}`, '--coverage', '--coverageReporters=lcovonly'],
+      ...[`--coverageDirectory=${situation.reports}/coverage`, '--coverageThreshold={}'],
+      ...globs.map((glob) => `--collectCoverageFrom=${glob}`),
+    ];
+    return { line: withFlags(step, 'jest', flags), report: { path, parse: parseTestResults }, lcov };
+  },
+
+  'node-test'({ command }, _, path) {
+    const reporter = (name: string, to: string): string[] => [
+      `--test-reporter=${name}`,
+      `--test-reporter-destination=${to}`,
+    ];
+    const flags = ['--experimental-test-coverage', ...reporter('spec', 'stdout'), ...reporter('lcov', path)];
+    return { line: `node ${commandLine(flags)}${command.slice('node'.length)}`, lcov: { path, isComplete: false } };
+  },
+
+  'node-audit': ({ command }, _, path) => ({
+    line: `${command.replace(/\s--json\b/, '')} --json >${commandLine([path])}`,
+    report: { path, parse: issuesBy(parseAudit) },
+  }),
+};
+
+export function invocationOf(step: Step, situation: Situation): Invocation {
+  return TOOLS[step.tool](step, situation, join(situation.reports, 'report'));
+}

@@ -1,0 +1,23 @@
+import { readFile, stat } from 'node:fs/promises';
+import { clip, errnoOf, messageOf, resolveInWorkspace } from '@troika-mcp/core/validation';
+import * as z from 'zod';
+import type { Confinement } from '../../confinement/index.ts';
+
+const REPORT_LIMIT = 128 * 1024 * 1024;
+
+/** Untrusted code wrote the report, and may have made it a link to a secret, or a pipe that never ends. */
+export function reportPath({ folder, scratch }: Confinement, path: string): string {
+  return resolveInWorkspace(path.startsWith(scratch) ? scratch : folder, folder, path, 'report');
+}
+
+export async function readReport(confinement: Confinement, path: string): Promise<string> {
+  const real = reportPath(confinement, path);
+  const stats = await stat(real);
+  if (!stats.isFile() || stats.size > REPORT_LIMIT) throw new Error('it is not a file of at most 128 MB');
+  return new TextDecoder().decode(await readFile(real));
+}
+
+export function whyUnreadable(error: unknown): string {
+  if (errnoOf(error) === 'ENOENT') return 'wrote no report';
+  return `wrote an unreadable report (${clip(error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error), 200)})`;
+}

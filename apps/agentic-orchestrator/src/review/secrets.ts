@@ -1,0 +1,98 @@
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { GitError, type Repository, runGit } from '../git/run-git.ts';
+import { type ChangedFile, readDiff } from './diff.ts';
+import type { Finding } from './review-output.ts';
+
+interface Secret {
+  kind: string;
+  value: string;
+  index: number;
+}
+
+interface Report {
+  message: { kind: string; values: Record<string, string> };
+  range: [number, number];
+}
+
+const MASK = '[masked]';
+const SHORTEST_KNOWN = 8;
+
+// One would let a comment in the change hide a finding. The other opens files by name, and the key that it looks
+// for is found by the private key rule as well.
+const RULES = rules.filter(({ meta }) => !/filter-comments|gcp/.test(meta.id));
+
+/** Calls secretlint's rules itself: its engine keeps a profile of every call, and slows down as that grows. */
+function scan(content: string): Secret[] {
+  const secrets: Secret[] = [];
+  const context = {
+    createTranslator: () => (kind: string, values: Record<string, string>) => ({ kind, values }),
+    report({ message: { kind, values }, range: [index] }: Report): void {
+      // Each rule names the secret first. Their ranges are not all exact.
+      const [value] = Object.values(values);
+      if (value) secrets.push({ kind, value, index });
+    },
+  };
+  for (const rule of RULES) void rule.create(context as never, {}).file?.({ content, ext: '', filePath: '' } as never);
+  return secrets;
+}
+
+/** `text` without the `known` values, or anything else that looks like a secret. */
+export function maskSecrets(text: string, known: readonly (string | undefined)[] = []): string {
+  const literals = known.filter((value): value is string => value !== undefined && value.length >= SHORTEST_KNOWN);
+  const values = new Set([...literals, ...scan(text).map(({ value }) => value)]);
+  const longestFirst = [...values].sort((a, b) => b.length - a.length);
+  return longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+}
+
+async function isInBase(repository: Repository, base: string, { value }: Secret): Promise<boolean> {
+  // The first line of a private key is like any other's.
+  const input = value.split('\n').reduce((a, b) => (b.length > a.length ? b : a));
+  try {
+    await runGit({ gitDir: repository.gitDir }, ['grep', '--quiet', '--fixed-strings', '-f', '-', base], { input });
+    return true;
+  } catch (error) {
+    if (error instanceof GitError && error.exitCode === 1) return false;
+    throw error;
+  }
+}
+
+async function secretsIn(
+  repository: Repository,
+  base: string,
+  files: Pick<ChangedFile, 'path' | 'added'>[],
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { path, added } of files) {
+    // Without its NULs, UTF-16 reads as plain text.
+    const content = added.map(({ text }) => text.replaceAll('\0', '')).join('\n');
+    for (const secret of scan(content)) {
+      if (await isInBase(repository, base, secret)) continue;
+      const line = added[content.slice(0, secret.index).split('\n').length - 1]?.line ?? 0;
+      const message = `${path ? 'This line' : 'A commit message'} holds a secret (${secret.kind}). Read it from the environment instead.`;
+      findings.push({ source: 'secrets', severity: 'error', file: path, line, message, rule: `secret/${secret.kind}` });
+    }
+  }
+  return findings;
+}
+
+/** The secrets in `tree` that `base` does not have. `files` is the diff between them. */
+export async function findNewSecrets(
+  repository: Repository,
+  base: string,
+  tree: string,
+  files: ChangedFile[],
+): Promise<Finding[]> {
+  const hasBinary = files.some(({ binary }) => binary);
+  return secretsIn(repository, base, hasBinary ? await readDiff(repository, base, tree, true) : files);
+}
+
+/** The new secrets that a push of `head` would publish, even those that a later commit removes. */
+export async function findSecretsInCommits(repository: Repository, base: string, head: string): Promise<Finding[]> {
+  const log = await runGit(repository, ['log', '-z', '--format=%H %B', '--end-of-options', `${base}..${head}`]);
+  const findings: Finding[] = [];
+  for (const [, commit = '', text = ''] of log.matchAll(/(\w+) ([^\0]*)/g)) {
+    const files = await readDiff(repository, `${commit}^`, commit, true);
+    findings.push(...(await secretsIn(repository, base, [...files, { path: '', added: [{ line: 0, text }] }])));
+  }
+  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+}

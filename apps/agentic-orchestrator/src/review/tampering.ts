@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Change } from '../confinement/install.ts';
+import { COMMAND_KEYS, dependenciesOf, isPackageJson, readPackageJson } from '../confinement/manifests.ts';
+import type { Protection } from './checks/protected-files.ts';
+import type { ChangedFile } from './diff.ts';
+import { holdsTests, isTestFile, needsCoverage } from './file-kinds.ts';
+import type { Finding, Severity } from './review-output.ts';
+
+const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp)$/;
+const TEST_CASE =
+  /^\s*(?:[xf]?(?:it|test)(?:\.\w+)*\s*[(`]|(?:async )?def test_|func Test|#\[(?:\w+::)?test\b|@Test\b)/;
+const SKIP =
+  /^\s*(?:(?:it|test|describe|suite)(?:\.\w+)*\.(?:skip|only|skipIf|fails|failing)\b|(?:xit|xtest|xdescribe|fit|fdescribe)\(|@pytest\.mark\.(?:skip|xfail)|@unittest\.skip|t\.Skip|#\[ignore|@Disabled)/;
+const SILENCES_FILE =
+  /(?:\/\/|\/\*|#) ?(?:@ts-nocheck|eslint-disable ?\*\/|biome-ignore-all|(?:istanbul|[cv]8) ignore file|(?:ruff|flake8): noqa$|mypy: ignore-errors)/;
+const SILENCES_LINE =
+  /(?:\/\/|\/\*|#) ?(?:@ts-(?:ignore|expect-error)|eslint-disable|eslint [\w@/-]+:|biome-ignore|(?:istanbul|[cv]8|node:coverage) (?:ignore|disable)|noqa|type: ignore|pragma: no cover|nolint)/;
+const CHECK_TOOL = /^(eslint|@biomejs\/biome|typescript|vitest|@vitest\/coverage-\w+|jest)$/;
+
+function finding(severity: Severity, rule: string, file: string, line: number, message: string): Finding {
+  return { source: 'tampering', severity, file, line, message, rule: `tampering/${rule}` };
+}
+
+async function packageEdits({ store, base, head }: Change, path: string): Promise<Finding[]> {
+  const [before, after] = await Promise.all([readPackageJson(store, base, path), readPackageJson(store, head, path)]);
+  const findings = COMMAND_KEYS.filter((key) => !isDeepStrictEqual(before[key], after[key])).map((key) =>
+    finding('warning', 'config', path, 0, `"${key}" was edited. The checks ran with the base's.`),
+  );
+  const now = dependenciesOf(after);
+  for (const [name, was] of Object.entries(dependenciesOf(before))) {
+    if (!CHECK_TOOL.test(name) || now[name] === was) continue;
+    // A path, a URL or an alias puts another program under the tool's name.
+    const severity = /[:/]/.test(now[name] ?? '') ? 'error' : 'warning';
+    findings.push(
+      finding(
+        severity,
+        'tool',
+        path,
+        0,
+        `${name}, which checks this change, went from ${was} to ${now[name] ?? 'absent'}.`,
+      ),
+    );
+  }
+  return findings;
+}
+
+function silencing({ path, added, removed }: ChangedFile): Finding[] {
+  const moved = new Set(removed.map((text) => text.trim()));
+  return added.flatMap(({ line, text }) => {
+    if (moved.has(text.trim())) return [];
+    if (isTestFile(path) && SKIP.test(text))
+      return finding('error', 'skipped-test', path, line, 'This keeps tests from counting.');
+    if (SILENCES_FILE.test(text))
+      return finding('error', 'suppression', path, line, 'This turns a check off for the whole file.');
+    return SILENCES_LINE.test(text)
+      ? finding('warning', 'suppression', path, line, 'This comment silences a check.')
+      : [];
+  });
+}
+
+function lostTests(files: ChangedFile[]): Finding[] {
+  const count = (lines: string[]): number => lines.filter((text) => TEST_CASE.test(text)).length;
+  const lost = ({ added, removed }: ChangedFile): number => count(removed) - count(added.map(({ text }) => text));
+  const code = files.filter(({ oldPath }) => CODE.test(oldPath));
+  const tests = code.filter(({ oldPath }) => isTestFile(oldPath) || oldPath.endsWith('.rs'));
+  const areFewer = tests.reduce((sum, file) => sum + lost(file), 0) > 0;
+  // Tests rightly go with the code that they tested.
+  const removesCode = code.some(({ status, path }) => status === 'deleted' && needsCoverage(path));
+  const severity = removesCode ? 'warning' : 'error';
+  return tests.flatMap((file) => {
+    const { path, oldPath, status } = file;
+    const report = (message: string): Finding => finding(severity, 'deleted-test', path, 0, message);
+    if (status === 'deleted' && (holdsTests(path) || lost(file) > 0)) return report('This test file was deleted.');
+    if (holdsTests(oldPath) && !(holdsTests(path) && CODE.test(path)))
+      return report(`${oldPath} no longer has a test's name.`);
+    return areFewer && lost(file) > 0 ? report(`Test cases removed from this file: ${lost(file)}.`) : [];
+  });
+}
+
+/** The ways in which a change would weaken its own checks. */
+export async function findTampering(change: Change, files: ChangedFile[], protection: Protection): Promise<Finding[]> {
+  const paths = [...new Set(files.flatMap(({ path, oldPath }) => [oldPath, path]))];
+  const packages = paths.filter(
+    (path) => isPackageJson(path) && change.head.has(path) && !protection.isInNewPackage(path),
+  );
+  return [
+    ...paths
+      .filter(protection.isProtected)
+      .map((path) =>
+        finding('warning', 'config', path, 0, "This file governs the checks, so they ran with the base's version."),
+      ),
+    ...(await Promise.all(packages.map((path) => packageEdits(change, path)))).flat(),
+    ...files.filter(({ path }) => CODE.test(path)).flatMap(silencing),
+    ...lostTests(files),
+  ];
+}
