@@ -10,11 +10,11 @@ import { sendError, sendTurn } from './reply.ts';
 import { describeRequest, type ModelRequest, messagesBody } from './request.ts';
 import type { Script, Turn } from './turn.ts';
 
-const MODELS = ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-haiku-5-5'].map((id) => ({ type: 'model', id }));
-
 /** The Anthropic API on loopback, answering from a script. */
 export class Model {
   readonly apiKey: string = 'scripted-model-key';
+  /** Any other id is answered with 404. */
+  readonly models: string[] = ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-haiku-5-5'];
   /** Every valid request to the Messages API, in order of arrival. */
   readonly requests: ModelRequest[] = [];
   /** Requests that the real API would refuse, and those that the script could not answer. Expect none. */
@@ -49,8 +49,9 @@ export class Model {
     const key = request.headers['x-api-key'] ?? request.headers.authorization?.replace('Bearer ', '');
     if (key !== this.apiKey) return sendError(response, 401, 'invalid x-api-key');
     const route = `${request.method} ${new URL(request.url ?? '', this.url).pathname}`;
-    if (route === 'GET /v1/models') return sendJson(response, 200, { data: MODELS, has_more: false });
-    const model = MODELS.find(({ id }) => route === `GET /v1/models/${id}`);
+    const models = this.models.map((id) => ({ type: 'model', id }));
+    if (route === 'GET /v1/models') return sendJson(response, 200, { data: models, has_more: false });
+    const model = models.find(({ id }) => route === `GET /v1/models/${id}`);
     if (model) return sendJson(response, 200, model);
     if (route !== 'POST /v1/messages') return sendError(response, 404, `Not found: ${route}`);
     const sent = await json(request);
@@ -65,7 +66,7 @@ export class Model {
 
   async #answer(sent: unknown, response: ServerResponse): Promise<void> {
     const body = messagesBody.parse(sent);
-    if (!MODELS.some(({ id }) => id === body.model)) return sendError(response, 404, `model: ${body.model}`);
+    if (!this.models.includes(body.model)) return sendError(response, 404, `model: ${body.model}`);
     const [fault] = requestFaults(body);
     if (fault) throw new Error(fault);
     const request = describeRequest(body);

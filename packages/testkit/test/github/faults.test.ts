@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { at, expectRefusal, setUp } from './setup.ts';
 
@@ -41,4 +43,19 @@ test.each([
   hold.release();
   await pending;
   expect(stored()).toEqual(['held']);
+});
+
+test('a held write whose sender is killed never takes effect', async () => {
+  const { github, comment, stored } = await withIssue();
+  const hold = github.hold('issues.createComment');
+  const request = { method: 'POST', headers: { authorization: `token ${github.token}` }, body: '{"body":"killed"}' };
+  const url = `${github.repo.apiUrl}/issues/1/comments`;
+  const sender = spawn(process.execPath, ['-e', `fetch('${url}', ${JSON.stringify(request)})`]);
+  await hold.reached;
+  sender.kill('SIGKILL');
+  await once(sender, 'close');
+  await comment('before');
+  hold.release();
+  await comment('after');
+  expect(stored()).toEqual(['before', 'after']);
 });
