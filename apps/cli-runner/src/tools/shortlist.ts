@@ -4,7 +4,7 @@ import type { Offer } from '../definitions/offer.ts';
 
 const DEFAULT_MAX_TOOLS = 40;
 /** The whole default list is kept under 20,000 characters; the built-in tools take the rest. */
-const CATALOGUE_CHARACTERS = 15_800;
+const CATALOGUE_CHARACTERS = 16_500;
 const JOB_TOOLS = 4;
 const OVERFLOW_TOOLS = 2;
 
@@ -13,23 +13,26 @@ export interface Shortlist {
   unlisted: Tool[];
 }
 
+function byFile({ toolset }: Offer): Leaf[][] {
+  const files = new Map<Definition, Leaf[]>([...toolset.values()].map((leaf) => [leaf.definition, []]));
+  for (const leaf of toolset.values()) files.get(leaf.definition)?.push(leaf);
+  return [...files.values()];
+}
+
 /**
  * Destructive tools come first, since a client can reach them in no other way. Then the user's own,
- * then the most used, and then each file's in turn: a file lists its everyday subcommands first.
+ * the most used, and the catalogue's everyday ones. A file lists its commonest subcommands first.
  */
 function byPriority(offer: Offer, usage: ReadonlyMap<string, number>): Leaf[] {
-  const seen = new Map<Definition, number>();
-  const ranked = [...offer.toolset.values()].map((leaf) => {
-    const position = seen.get(leaf.definition) ?? 0;
-    seen.set(leaf.definition, position + 1);
-    const keys = [
-      leaf.destructive ? 0 : 1,
-      offer.chosen.has(leaf.name) ? 0 : 1,
-      -(usage.get(leaf.name) ?? 0),
-      position,
-    ];
-    return { leaf, keys };
-  });
+  const ranked = byFile(offer).flatMap((file) =>
+    file.map((leaf, position) => {
+      const isChosen = offer.chosen.has(leaf.name);
+      // Wanted tools take turns by file. The others go by share, which puts git's tenth before a lone `sleep`.
+      const turn = isChosen || leaf.everyday ? position : (position + 1) / file.length;
+      const uses = usage.get(leaf.name) ?? 0;
+      return { leaf, keys: [leaf.destructive ? 0 : 1, isChosen ? 0 : 1, -uses, leaf.everyday ? 0 : 1, turn] };
+    }),
+  );
   const compare = (a: number[], b: number[]): number => a.map((key, at) => key - (b[at] ?? 0)).find(Boolean) ?? 0;
   return ranked.sort((a, b) => compare(a.keys, b.keys)).map(({ leaf }) => leaf);
 }
