@@ -1,0 +1,28 @@
+export interface Tokens {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export const NO_TOKENS: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+export interface TokenMeter {
+  /** Throws when the budget is spent. */
+  requireBudget(): void;
+  record(tokens: Tokens): Promise<void>;
+}
+
+export const UNMETERED: TokenMeter = { requireBudget() {}, async record() {} };
+
+/** What counts against a budget. Reading the cache costs a fraction of the rest, and is left out. */
+export const budgeted = ({ input, output, cacheWrite }: Tokens): number => input + output + cacheWrite;
+
+export function addTokens(one: Tokens, other: Tokens): Tokens {
+  return {
+    input: one.input + other.input,
+    output: one.output + other.output,
+    cacheRead: one.cacheRead + other.cacheRead,
+    cacheWrite: one.cacheWrite + other.cacheWrite,
+  };
+}
