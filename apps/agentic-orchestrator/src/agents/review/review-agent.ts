@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { ask } from '../../model/ask.ts';
+import { type ChangedFile, formatReview } from '../../review/index.ts';
+import type { Issue, ReviewOutput } from '../../review/review-output.ts';
+import { paragraphs } from '../../text/inert-text.ts';
+import { mask } from '../../text/mask.ts';
+import { tagged } from '../../text/prompt-parts.ts';
+import type { BaseAgent } from '../agent.ts';
+import { diffParts, patchOf } from './diff-text.ts';
+
+const PART_LIMIT = 200_000;
+const CHECKS_LIMIT = 10_000;
+
+const SYSTEM = `You review a change to a repository. Its checks have been run, and you are shown their results: do not \
+repeat them. Look for what they cannot see: wrong behaviour, requirements that are not met, security faults, tests that \
+prove nothing, and work that nobody asked for. Report only what you can point to in the diff.
+An error must be fixed before merging; a warning should be; info is a remark. Write in the language of the issue, if any.`;
+
+const opinionSchema = z.object({
+  findings: z.array(
+    z.object({
+      severity: z.enum(['error', 'warning', 'info']),
+      category: z.enum(['correctness', 'requirements', 'security', 'tests', 'performance', 'maintainability']),
+      file: z.string().describe('Empty if the finding is about no one file.'),
+      line: z.int().min(0).describe('In the new version of the file, or 0.'),
+      message: z.string().describe('What is wrong, and how to fix it.'),
+    }),
+  ),
+  recommendations: z.array(z.string()).describe('Advice that need not hold the change up.'),
+  approved: z.boolean().describe('False if the change must not be merged as it is.'),
+});
+
+export interface Opinion {
+  issues: Issue[];
+  recommendations: string[];
+  approved: boolean;
+}
+
+export interface Evidence {
+  /** What the change is meant to do, if that is known. */
+  request?: string | undefined;
+  files: readonly ChangedFile[];
+  targetFiles?: readonly string[] | undefined;
+  measured: ReviewOutput;
+}
+
+/** The model's reading of a diff. It is handed text and no tools, so it cannot change code. */
+export async function readChange(
+  agent: Pick<BaseAgent, 'model'>,
+  { request, files, targetFiles, measured }: Evidence,
+): Promise<Opinion> {
+  // Masked before they are cut, since half of a key is not recognised as one.
+  const patches = files.map((file) => ({ path: file.path, text: mask(patchOf(file)) }));
+  const parts = diffParts(patches, PART_LIMIT);
+  const opinion: Opinion = { issues: [], recommendations: [], approved: true };
+  for (const [index, part] of parts.entries()) {
+    const { findings, recommendations, approved } = await ask(agent.model, {
+      system: SYSTEM,
+      prompt: paragraphs(
+        request,
+        tagged('checks', formatReview(measured), CHECKS_LIMIT),
+        targetFiles && `Report findings only in: ${targetFiles.join(', ')}`,
+        parts.length > 1 && `This is part ${index + 1} of ${parts.length} of the diff. Judge this part alone.`,
+        tagged('diff', part),
+      ),
+      schema: opinionSchema,
+    });
+    opinion.issues.push(...findings.map(({ category, ...finding }) => ({ ...finding, rule: `model/${category}` })));
+    opinion.recommendations.push(...recommendations);
+    opinion.approved &&= approved;
+  }
+  return opinion;
+}
