@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import { runServer } from '@troika-mcp/core/mcp';
+import manifest from '../package.json' with { type: 'json' };
+import { addCommands } from './commands/index.ts';
+import { openService } from './service.ts';
+import { APP, variable } from './settings/environment.ts';
+
+await runServer({
+  name: APP,
+  version: manifest.version,
+  description: 'Takes a GitHub issue to a reviewed pull request.',
+  needsWorkspace: !variable('GITHUB_REPOSITORY') && !variable('GITHUB_REPOSITORY_PATH'),
+  open: openService,
+  extend: addCommands,
+});

@@ -1,0 +1,21 @@
+import type { JournalStore } from '../journal/open-store.ts';
+import type { Say } from '../progress/narration.ts';
+
+/** What an operation is given, by a job or by a command. */
+export interface CallContext {
+  readonly workspace: string | undefined;
+  readonly signal: AbortSignal;
+  readonly say: Say;
+  store(): Promise<JournalStore>;
+}
+
+export interface Result {
+  /** False makes the reply an error, and the exit status 1. */
+  ok: boolean;
+  /** A few words. */
+  verdict: string;
+  /** For a model or a script. */
+  data: object;
+  /** For a person. */
+  text: string;
+}

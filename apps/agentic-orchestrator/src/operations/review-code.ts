@@ -1,0 +1,70 @@
+import { requireWorkspace } from '@troika-mcp/core/validation';
+import { readChange } from '../agents/review/review-agent.ts';
+import { type Repository, runGit } from '../git/run-git.ts';
+import { Model } from '../model/model.ts';
+import { UNMETERED } from '../model/tokens.ts';
+import { currentChange } from '../pipeline/current-change.ts';
+import { review } from '../pipeline/review.ts';
+import { logLine } from '../progress/narration.ts';
+import { addModelReview, findCheckout, formatReview, type ReviewOutput, reviewChange } from '../review/index.ts';
+import type { RunRequest } from '../run/choose-run.ts';
+import { configAt } from '../settings/config.ts';
+import { statePath, variable } from '../settings/environment.ts';
+import { checkoutFolder } from '../settings/project.ts';
+import type { CallContext, Result } from './operation.ts';
+import { withRun } from './with-run.ts';
+
+const USUAL_BASES = ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master'];
+const NO_MODEL = 'ANTHROPIC_API_KEY is not set, so no model read the diff.';
+
+function resultOf(output: ReviewOutput, remark?: string): Result {
+  const verdict = `${output.passed ? 'passed' : 'not passing'}, ${output.quality_score}/100`;
+  const data = remark ? { ...output, not_measured: { ...output.not_measured, model: remark } } : output;
+  return { ok: output.passed, verdict, data, text: [formatReview(output), remark].filter(Boolean).join('\n\n') };
+}
+
+export function reviewIssue(
+  request: RunRequest,
+  targetFiles: string[] | undefined,
+  context: CallContext,
+): Promise<Result> {
+  return withRun(context, request, {
+    needsSandbox: true,
+    work: async (run) => [resultOf(await review(run, await currentChange(run), targetFiles)), 'paused'],
+  });
+}
+
+/** A CI checkout often has the base only as a remote branch. A name that is not found is refused by the review. */
+async function findBase(checkout: Repository, named: string | undefined): Promise<string> {
+  for (const name of named ? [named, `origin/${named}`] : USUAL_BASES) {
+    const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`];
+    if (await runGit(checkout, args).catch(() => undefined)) return name;
+  }
+  return named ?? 'main';
+}
+
+/** Reviews the user's checkout as it stands. It needs no key, and no journal. */
+export async function reviewCheckout(
+  named: string | undefined,
+  targetFiles: string[] | undefined,
+  { workspace, signal, say }: CallContext,
+): Promise<Result> {
+  const worktree = await findCheckout(requireWorkspace(checkoutFolder(workspace)));
+  const base = await findBase(worktree, named);
+  const { checks, models } = await configAt(worktree, base, base);
+  const onProgress = (message: string): void => say(logLine(message));
+  const place = { worktree, ownCheckout: true, cacheFolder: statePath('cache') };
+  const { output, files } = await reviewChange({ ...place, base, checks, targetFiles, signal, onProgress });
+
+  const apiKey = variable('ANTHROPIC_API_KEY');
+  if (!apiKey) return resultOf(output, NO_MODEL);
+  onProgress('reading the diff');
+  const model = new Model({
+    apiKey,
+    baseUrl: variable('ANTHROPIC_BASE_URL'),
+    id: models.review,
+    meter: UNMETERED,
+    signal,
+  });
+  return resultOf(addModelReview(output, await readChange({ model }, { files, targetFiles, measured: output })));
+}

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import type { BaseAgent } from '../agents/agent.ts';
+import { readChange } from '../agents/review/review-agent.ts';
+import { addModelReview, readDiff, reviewChange } from '../review/index.ts';
+import type { ReviewOutput } from '../review/review-output.ts';
+import type { Change } from '../run/results.ts';
+import type { Run } from '../run/run.ts';
+import { checkOutChange } from './current-change.ts';
+import { requestFor } from './plan.ts';
+import { surroundingsOf } from './write-code.ts';
+
+/** A review stands for as long as its commit, its checks and its scope are the same. */
+function subjectOf(run: Run, { commit }: Change, targetFiles?: string[]): string {
+  const terms = JSON.stringify([run.config.checks, targetFiles]);
+  return `${commit}:${createHash('sha256').update(terms).digest('hex').slice(0, 12)}`;
+}
+
+export function savedReview(run: Run, change: Change): ReviewOutput | undefined {
+  return run.saved(`review:${subjectOf(run, change)}`);
+}
+
+function runChecks(run: Run, agent: BaseAgent, change: Change, targetFiles?: string[]): Promise<ReviewOutput> {
+  return run.remember(`measured:${subjectOf(run, change, targetFiles)}`, async () => {
+    const { output } = await reviewChange({
+      worktree: await checkOutChange(run, change),
+      base: run.brief.baseCommit,
+      checks: run.config.checks,
+      ...surroundingsOf(run),
+      targetFiles,
+      signal: agent.signal,
+      onProgress: (message) => agent.log('info', message),
+    });
+    return output;
+  });
+}
+
+/** The checks alone. A later review does not run them again. */
+export async function measure(run: Run, change: Change): Promise<ReviewOutput> {
+  const saved = run.saved(`measured:${subjectOf(run, change)}`);
+  return saved ?? run.step('review', 'checks', (agent) => runChecks(run, agent, change));
+}
+
+export async function review(run: Run, change: Change, targetFiles?: string[]): Promise<ReviewOutput> {
+  const name = `review:${subjectOf(run, change, targetFiles)}` as const;
+  const output =
+    run.saved(name) ??
+    (await run.step('review', 'review', async (agent) => {
+      const measured = await runChecks(run, agent, change, targetFiles);
+      const files = await readDiff(run.session.clone, run.brief.baseCommit, change.commit);
+      agent.log('info', 'reading the diff');
+      const opinion = await readChange(agent, { request: requestFor(run), files, targetFiles, measured });
+      const reviewed = addModelReview(measured, opinion);
+      agent.recordMetric('quality_score', reviewed.quality_score);
+      return run.save(name, reviewed);
+    }));
+  await run.emit({ type: 'reviewed', review: output });
+  return output;
+}

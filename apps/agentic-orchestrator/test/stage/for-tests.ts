@@ -1,0 +1,38 @@
+import type { StdioClient, ToolResult } from '@troika-mcp/testkit';
+import { expect, onTestFinished } from 'vitest';
+import { isConfined, Stage, type StageOptions } from './stage.ts';
+
+if (!isConfined && !process.env.CI)
+  console.warn('No sandbox was found: these tests waive it with AGENTIC_SANDBOX=none.');
+
+/** A stage that is closed with its test, which fails if GitHub or the model would have refused a request. */
+export async function setUp(options?: StageOptions) {
+  const stage = await Stage.start(options);
+  onTestFinished(async () => {
+    await stage.close();
+    expect([...stage.github.problems, ...stage.model.problems]).toEqual([]);
+  });
+  return stage;
+}
+
+/** A command's JSON result, with its exit status as `exit`. */
+export async function command(stage: Stage, args: string[], env?: NodeJS.ProcessEnv) {
+  const { status, stdout, stderr } = await stage.cli([...args, '--json'], env);
+  if (!stdout) throw new Error(`No result (${status}): ${stderr}`);
+  return { exit: status, ...JSON.parse(stdout) };
+}
+
+/** The outcome of `run 1`. */
+export async function run(stage: Stage, flags: string[] = [], env?: NodeJS.ProcessEnv) {
+  const { exit, runs } = await command(stage, ['run', '1', ...flags], env);
+  return { exit, ...runs[0] };
+}
+
+/** Calls a tool, and waits for its job as a client would. */
+export async function finished(client: Pick<StdioClient, 'call'>, tool: string, args: Record<string, unknown>) {
+  const reply: ToolResult = await client.call(tool, args);
+  const id = /still running as (\S+)\./.exec(reply.text)?.[1];
+  const { text, isError } = id ? await client.call('agentic_await', { id }) : reply;
+  const json = text.split('\n').find((line) => line.startsWith('{'));
+  return { text, isError, data: json && JSON.parse(json) };
+}

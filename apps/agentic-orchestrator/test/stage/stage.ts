@@ -1,0 +1,76 @@
+import { builtServer, type Files, type Finished, type Launch, runCli, tempFolder } from '@troika-mcp/testkit';
+import { type GitHub, type GitHubOptions, startGitHub } from '@troika-mcp/testkit/github';
+import { type Model, type ModelRequest, startModel } from '@troika-mcp/testkit/model';
+import { projectEnv } from '@troika-mcp/testkit/project';
+import { sandboxStatus } from '../../src/confinement/sandbox-choice.ts';
+import { type Parts, type Role, roleOf, script } from './script.ts';
+
+/** Without a sandbox, scripted code runs unconfined. CI must have one. */
+export const isConfined: boolean = (await sandboxStatus()).state === 'confined';
+const WAIVER = isConfined || process.env.CI ? {} : { AGENTIC_SANDBOX: 'none' };
+
+/** A repository whose one check takes no time: it fails while a file says BROKEN. */
+export function tinyProject(config: object = {}): Files {
+  const test = '! grep -rl --include="*.txt" BROKEN .';
+  return { 'README.md': '# Shop\n', '.agentic/config.json': { checks: { test }, ...config } };
+}
+
+export interface StageOptions extends GitHubOptions {
+  parts?: Parts;
+  issue?: { title: string; body?: string | null; labels?: string[] };
+}
+
+const ISSUE = { title: 'Add discounts', body: 'Take a percentage off a price, rounded to whole cents.' };
+
+/** A GitHub with issue 1, a scripted model, a checkout, and a machine with an empty journal. */
+export class Stage {
+  readonly github: GitHub;
+  readonly model: Model;
+  readonly checkout: string;
+  /** Replace it to be on another machine. */
+  state: string = tempFolder();
+
+  private constructor(github: GitHub, model: Model) {
+    this.github = github;
+    this.model = model;
+    this.checkout = github.checkout();
+  }
+
+  static async start({ parts, issue = ISSUE, files = tinyProject(), ...options }: StageOptions = {}): Promise<Stage> {
+    const github = await startGitHub({ files, ...options });
+    github.as('reader').openIssue({ title: issue.title, body: issue.body ?? null });
+    if (issue.labels) github.as('maintainer').label(1, ...issue.labels);
+    return new Stage(github, await startModel(script(parts)));
+  }
+
+  launch(args: string[] = [], env: NodeJS.ProcessEnv = {}): Launch {
+    const settings = { ...this.github.env, ...this.model.env, ...projectEnv, ...WAIVER, XDG_STATE_HOME: this.state };
+    const unset = { GITHUB_REPOSITORY_PATH: undefined, CLAUDE_PROJECT_DIR: undefined };
+    return {
+      args: [builtServer('agentic-orchestrator'), ...args],
+      cwd: this.checkout,
+      env: { ...settings, ...unset, ...env },
+    };
+  }
+
+  cli(args: string[], env: NodeJS.ProcessEnv = {}): Promise<Finished> {
+    return runCli(this.launch(args, env));
+  }
+
+  /** Replaces the model's script. */
+  play(parts: Parts): void {
+    this.model.script = script(parts);
+  }
+
+  asked(role: Role): ModelRequest[] {
+    return this.model.requests.filter((request) => roleOf(request) === role);
+  }
+
+  labels(issue = 1): string[] {
+    return this.github.thread(issue).issue.labels.map(({ name }) => name);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.github.close(), this.model.close()]);
+  }
+}
