@@ -1,11 +1,15 @@
 import type { CommandLine } from '@troika-mcp/core/mcp';
 import { requireWorkspace } from '@troika-mcp/core/validation';
+import { declareAdd } from '../add/command.ts';
 import type { Catalogue } from '../definitions/catalogue.ts';
 import type { Flags } from '../flags.ts';
 import { trustWorkspace } from './trust.ts';
 import { validate } from './validate.ts';
 
-export function addCommands({ program, host, print }: CommandLine<Flags>, catalogue: Catalogue): void {
+export function addCommands(commandLine: CommandLine<Flags>, catalogue: Catalogue): void {
+  const { program, host, print } = commandLine;
+  declareAdd(commandLine, catalogue);
+
   program
     .command('validate')
     .description('check definition files or folders; by default, those that the server would read')
