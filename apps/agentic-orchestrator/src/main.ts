@@ -10,6 +10,17 @@ await runServer({
   version: manifest.version,
   description: 'Takes a GitHub issue to a reviewed pull request.',
   needsWorkspace: !variable('GITHUB_REPOSITORY') && !variable('GITHUB_REPOSITORY_PATH'),
+  init: {
+    secrets: ['GITHUB_TOKEN', 'ANTHROPIC_API_KEY'],
+    settings: [
+      'ANTHROPIC_BASE_URL',
+      'GITHUB_API_URL',
+      'GITHUB_REPOSITORY',
+      'GITHUB_REPOSITORY_PATH',
+      'AGENTIC_SANDBOX',
+      'AGENTIC_SANDBOX_READ',
+    ],
+  },
   open: openService,
   extend: addCommands,
 });

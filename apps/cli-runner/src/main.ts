@@ -14,6 +14,8 @@ await runServer<Flags>({
   version: manifest.version,
   description: 'Turns command-line tools into typed MCP tools, and runs them in the background.',
   needsWorkspace: true,
+  // No token: every command that it runs could read one.
+  init: { settings: ['SSH_AUTH_SOCK'] },
   open: (host) => openService(host, catalogue),
   extend(commandLine) {
     addFlags(commandLine.program);

@@ -1,3 +1,4 @@
+import { counted, type News } from '../clients/hooks/news.ts';
 import type { Call, Reply } from '../mcp/tool.ts';
 import { REPLY_LIMIT } from '../validation/index.ts';
 import type { Job } from './job.ts';
@@ -54,4 +55,15 @@ export function attachResults(jobs: JobRegistry, reply: Reply, call: Call): Repl
   }
   for (const job of finished) markSeen(jobs, job, call);
   return { ...reply, text: `${reply.text}\n\n${HEADING}\n${news}` };
+}
+
+/** What a hook says of the results that no reply has carried. They stay unseen. */
+export function jobNews(jobs: JobRegistry): News[] {
+  const records = [...jobs.unseen.values()].map((job) => job.record);
+  if (records.length === 0) return [];
+  const { app } = jobs.options;
+  const failed = records.filter(({ state }) => state !== 'succeeded').length;
+  const count = `${counted(records.length, 'finished job')}${failed > 0 ? ` (${failed} did not succeed)` : ''}`;
+  const text = `${app} has ${count} that you have not seen. Call its ${jobs.toolName('status')} tool for the results.`;
+  return [{ topic: `${app} jobs`, newest: Math.max(...records.map(({ endedAt = 0 }) => endedAt)), text }];
 }

@@ -1,4 +1,6 @@
+import { addNewsSource } from '../clients/hooks/news.ts';
 import { clip, TroikaError } from '../validation/index.ts';
+import { jobNews } from './delivery.ts';
 import { Job } from './job.ts';
 import { JobFolder, RETENTION } from './job-folder.ts';
 import { thisProcess } from './owner.ts';
@@ -31,6 +33,7 @@ export class JobRegistry {
   readonly #active = new Map<string, Job>();
   readonly #queue = new Set<Job>();
   readonly #owner = thisProcess();
+  #endNews: (() => void) | undefined;
   #openedFolder: JobFolder | undefined;
   #running = 0;
   #isStopping = false;
@@ -74,6 +77,7 @@ export class JobRegistry {
   /** No call is waiting for the job any more, so its result will ride on a later reply. */
   sendToBackground(job: Job): void {
     job.keep();
+    this.#endNews ??= addNewsSource(() => jobNews(this));
     void job.whenEnded().then(() => {
       this.unseen.set(job.record.id, job);
       this.options.notify?.(job.record.state === 'succeeded' ? 'info' : 'warning', summaryLine(job));
@@ -104,6 +108,7 @@ export class JobRegistry {
   /** Gives running jobs time to finish, saying so on stderr, and then ends them. */
   async drain(graceSeconds: number = SHUTDOWN_GRACE_SECONDS): Promise<void> {
     this.#isStopping = true;
+    this.#endNews?.();
     const interrupt = (job: Job): void =>
       job.stop({ state: 'interrupted', verdict: 'interrupted (its server stopped)' });
     for (const job of this.#queue) interrupt(job);

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { addInitCommand, answerHooks } from '../clients/index.ts';
 import { errnoOf, findWorkspace, ValidationError } from '../validation/index.ts';
 import { argumentNamed, argumentsFromWords } from './flag-arguments.ts';
 import { listingOf } from './input-schema.ts';
@@ -85,8 +86,10 @@ export async function runServer<Flags>(definition: ServerDefinition<Flags>): Pro
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error) => errnoOf(error) === 'EPIPE' || console.error(error));
   addToolCommands(program, definition, host);
+  addInitCommand(program, definition);
   program.action(async () => {
     if (flags().version) return console.log(definition.version);
+    answerHooks(host().workspace);
     await serve(definition, flags());
     process.exit(0);
   });

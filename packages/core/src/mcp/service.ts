@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { InitOptions } from '../clients/index.ts';
 import type { Call, Reply, Tool } from './tool.ts';
 
 /** What a service is told about the process that it runs in. */
@@ -43,6 +44,8 @@ export interface ServerDefinition<Flags> {
   readonly description: string;
   /** Whether calls are refused until a workspace is known. */
   readonly needsWorkspace: boolean;
+  /** The variables that `init` has a client pass on, and the app's own flags for `init`. */
+  readonly init?: InitOptions;
   /** Must be quick. It runs a second time if the workspace turns out to be one of the client's roots. */
   open(host: Host<Flags>): Promise<Service> | Service;
   /** Adds the app's own flags and commands. */

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { mkdirSync, rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { isAlive } from '../../jobs/owner.ts';
+import { isInside, messageOf, physicalPath } from '../../validation/index.ts';
+import { clientProcess } from './client-process.ts';
+import type { News, NewsSource } from './news.ts';
+import { type Answer, isFolderPrivate, listSockets, type Question, SOCKET_FOLDER, socketPath } from './protocol.ts';
+
+/** Tells each batch of news to the first hook that asks. */
+class Herald {
+  readonly #sources: Set<NewsSource>;
+  readonly #workspace: string | undefined;
+  readonly #told = new Map<string, number>();
+  #latestWaiter = 0;
+
+  constructor(sources: Set<NewsSource>, workspace: string | undefined) {
+    this.#sources = sources;
+    this.#workspace = workspace;
+  }
+
+  async answer(line: string, hook: Socket): Promise<void> {
+    const { roots, waitingSince }: Question = JSON.parse(line);
+    this.#latestWaiter = Math.max(this.#latestWaiter, waitingSince ?? 0);
+    const relieved = waitingSince !== undefined && waitingSince < this.#latestWaiter;
+    const news =
+      relieved || !this.#serves(roots) ? [] : await Promise.all([...this.#sources].map((source) => source()));
+    // A hook that has given up would take the news with it.
+    if (!hook.writable) return;
+    const answer: Answer = { texts: news.flat().flatMap((item) => this.#claim(item)), relieved };
+    hook.end(JSON.stringify(answer));
+  }
+
+  #serves(roots: string[] | undefined): boolean {
+    const workspace = this.#workspace;
+    return !roots?.length || !workspace || roots.some((root) => isInside(physicalPath(workspace, root), workspace));
+  }
+
+  #claim({ topic, newest, text }: News): string[] {
+    if (newest <= (this.#told.get(topic) ?? 0)) return [];
+    this.#told.set(topic, newest);
+    return [text];
+  }
+}
+
+/** Makes the folder, clears it of what killed servers left, and sees to it that this one leaves nothing. */
+function prepareFolder(ownSocket: string): void {
+  mkdirSync(SOCKET_FOLDER, { recursive: true, mode: 0o700 });
+  if (!isFolderPrivate()) throw new Error(`${SOCKET_FOLDER} is open to other users.`);
+  for (const { path, server } of listSockets()) {
+    if (server === process.pid || !isAlive({ pid: server })) rmSync(path, { force: true });
+  }
+  process.once('exit', () => rmSync(ownSocket, { force: true }));
+}
+
+/** Answers hooks on a socket named for this process's client. It keeps no process alive. */
+export async function listen(sources: Set<NewsSource>, workspace: string | undefined): Promise<void> {
+  const path = socketPath(clientProcess(), process.pid);
+  if (process.platform !== 'win32') prepareFolder(path);
+  const herald = new Herald(sources, workspace);
+  const server = createServer((hook) => {
+    createInterface({ input: hook.unref() })
+      .on('error', () => {})
+      .once('line', (line) =>
+        herald.answer(line, hook).catch((error) => {
+          console.error(`A hook went unanswered: ${messageOf(error)}`);
+          hook.destroy();
+        }),
+      );
+  });
+  await once(server.listen(path).unref(), 'listening');
+}
