@@ -334,6 +334,10 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      '@troika-mcp/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/store:
     dependencies:

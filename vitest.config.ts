@@ -6,6 +6,7 @@ export default defineConfig({
     setupFiles: ['packages/testkit/src/isolate.ts'],
     // Most tests wait on real processes, so more workers than cores still pays.
     maxWorkers: 3,
+    expect: { poll: { timeout: 20_000 } },
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

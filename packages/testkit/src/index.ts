@@ -1,4 +1,5 @@
 export { builtServer, type Files, repositoryRoot, tempFolder, writeFiles } from './folders.ts';
+export { isRunning } from './processes.ts';
 export { connectRealClient, type RealClient } from './real-client.ts';
 export {
   type Finished,

@@ -3,7 +3,7 @@ import type { Job } from './job.ts';
 import { hasEnded } from './record.ts';
 import type { JobRegistry } from './registry.ts';
 import type { JobSpec } from './spec.ts';
-import { RESULT_LIMIT, resultText, standing, summaryLine } from './wording.ts';
+import { plural, RESULT_LIMIT, resultText, standing, summaryLine } from './wording.ts';
 
 const QUICK_MS = 500;
 const HEARTBEAT_MS = 2000;
@@ -35,7 +35,7 @@ async function blockOn(job: Job, call: Call): Promise<void> {
 }
 
 function startedReply(jobs: JobRegistry, { record }: Job, hint: string | undefined): Reply {
-  const state = record.state === 'queued' ? `queued behind ${jobs.concurrency} running jobs` : 'started, still running';
+  const state = record.state === 'queued' ? `queued behind ${plural(jobs.concurrency, 'running job')}` : 'started, still running';
   const advice =
     'Keep working: the result will come with a later reply from this server. ' +
     `When nothing else is left to do, call ${jobs.toolName('await')} {"id":"${record.id}"}.`;

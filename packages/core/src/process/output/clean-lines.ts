@@ -11,6 +11,7 @@ const BINARY_SHARE = 0.3;
 const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-OQ-Z\\^-~])/g;
 const NOT_TEXT = /[\x00-\x08\x0e-\x1f\ufffd]/g;
+const CONTROL = /[\x00-\x08\x0e-\x1f]/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: as above
 
 function withoutEscapes(text: string): string {
@@ -24,7 +25,11 @@ function lastFrame(line: string): string {
   return end === 0 ? '' : line.slice(line.lastIndexOf('\r', end - 1) + 1, end);
 }
 
+const isSuspect = (text: string): boolean => text.includes('\0') || text.includes('\ufffd');
+
 function markBinary(line: string): string {
+  // Words without control characters are text in another encoding, and the readable part may matter.
+  if (!isSuspect(line) || (/[A-Za-z]{3}/.test(line) && !CONTROL.test(line))) return line;
   const oddCharacters = line.length - line.replace(NOT_TEXT, '').length;
   return oddCharacters > line.length * BINARY_SHARE ? BINARY_MARK : line.replaceAll('\0', '␀');
 }
@@ -50,7 +55,7 @@ function wrap(text: string): string {
 
 const drawn = (text: string): string => wrap(text.includes('\r') ? mapLines(text, lastFrame) : text);
 const readable = (text: string): string =>
-  text.includes('\0') || text.includes('\ufffd') ? mapLines(text, markBinary) : text;
+  isSuspect(text) ? mapLines(text, markBinary) : text;
 
 /** Turns a command's bytes into whole lines of plain text, however the bytes were split into chunks. */
 export class LineCleaner {

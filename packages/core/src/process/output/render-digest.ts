@@ -8,7 +8,7 @@ const ERROR_SHARE = 0.45;
 const GAP_COST = 48;
 const WIDEST_LINE = 1000;
 /** Binary data holds newlines by chance, and with them scraps that pass for text. */
-const BINARY_RUN = /^\[binary data\](?:(?:\n.{0,12}){0,8}?\n\[binary data\])+$/gm;
+const BINARY_RUN = /^\[binary data\](?:(?:\n(?=.{0,12}$|.{0,40}\ufffd).*){0,8}?\n\[binary data\])+$/gm;
 
 export interface Rendered {
   text: string;
