@@ -35,7 +35,8 @@ async function blockOn(job: Job, call: Call): Promise<void> {
 }
 
 function startedReply(jobs: JobRegistry, { record }: Job, hint: string | undefined): Reply {
-  const state = record.state === 'queued' ? `queued behind ${plural(jobs.concurrency, 'running job')}` : 'started, still running';
+  const state =
+    record.state === 'queued' ? `queued behind ${plural(jobs.concurrency, 'running job')}` : 'started, still running';
   const advice =
     'Keep working: the result will come with a later reply from this server. ' +
     `When nothing else is left to do, call ${jobs.toolName('await')} {"id":"${record.id}"}.`;

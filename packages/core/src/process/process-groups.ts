@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { processEntry, processIds } from './process-table.ts';
 import { SHELL } from './shell-script.ts';
 
 /**
@@ -50,6 +51,15 @@ export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
   }
+}
+
+/** A group also answers signals while its only members are exit statuses that nobody has collected. */
+export function hasLiveMember(leader: number): boolean {
+  if (process.platform !== 'linux') return signalGroup(leader, 0);
+  return processIds().some((pid) => {
+    const entry = processEntry(pid);
+    return entry?.group === leader && !entry.isZombie;
+  });
 }
 
 /** Ends a command and all that it started. */

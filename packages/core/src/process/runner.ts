@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { TroikaError, ValidationError } from '../validation/index.ts';
 import type { Command, Exit, Runner, RunnerOptions, RunOptions } from './command.ts';
 import { DirectLauncher } from './direct-launcher.ts';
 import { findProgram, programNotFound } from './find-program.ts';
 import type { Launched, Launcher } from './launcher.ts';
-import { endGroup, signalGroup } from './process-groups.ts';
+import { endGroup, hasLiveMember, signalGroup } from './process-groups.ts';
 import { ShellPool } from './shell-pool.ts';
 
 /** Nobody is there to page, edit or type a password, and output should arrive as it is printed. */
@@ -27,6 +28,7 @@ const UNATTENDED: NodeJS.ProcessEnv = {
 
 /** Time for a daemon, such as Gradle's, to leave the group before the rest of it is ended. */
 const DETACH_GRACE_MS = 250;
+const HELPER_EXIT_MS = 30;
 
 /** What a shell exits with when it cannot enter the folder, or find or run the program. */
 const CANNOT_START = [126, 127];
@@ -46,7 +48,18 @@ function checkStartable({ argv, cwd, env }: Command, baseEnv: NodeJS.ProcessEnv)
   if (!findProgram(program, cwd, lookupEnv)) throw programNotFound(program, cwd, lookupEnv);
 }
 
-async function supervise({ leader, exited, dispose }: Launched, signal: AbortSignal | undefined): Promise<Exit> {
+/** A helper process often exits a moment after its parent, and is no leftover. */
+async function hasLeftovers(leader: number): Promise<boolean> {
+  if (!signalGroup(leader, 0)) return false;
+  await delay(HELPER_EXIT_MS);
+  return hasLiveMember(leader);
+}
+
+async function supervise(
+  { leader, exited, dispose }: Launched,
+  signal: AbortSignal | undefined,
+  canLeave: boolean,
+): Promise<Exit> {
   let ending: Promise<void> | undefined;
   const end = (): void => {
     ending = endGroup(leader);
@@ -57,7 +70,7 @@ async function supervise({ leader, exited, dispose }: Launched, signal: AbortSig
   signal?.removeEventListener('abort', end);
   if (ending) await ending;
 
-  const leftovers = !ending && process.platform !== 'win32' && signalGroup(leader, 0);
+  const leftovers = !ending && canLeave && (await hasLeftovers(leader));
   if (leftovers) setTimeout(() => void endGroup(leader).then(dispose), DETACH_GRACE_MS).unref();
   // After the caller has had its answer.
   else setImmediate(dispose);
@@ -68,12 +81,14 @@ export function createRunner(options: RunnerOptions = {}): Runner {
   const { warm = 0, wrapper = [], direct = process.platform === 'win32' } = options;
   const env = { ...(options.env ?? process.env), ...UNATTENDED };
   const launcher: Launcher = direct ? new DirectLauncher(wrapper, env) : new ShellPool(warm, wrapper, env);
+  // Windows has no groups to look into, and Linux's sandbox takes all of its processes with it.
+  const canLeave = process.platform !== 'win32' && !(process.platform === 'linux' && wrapper.length > 0);
   return {
     async run(command: Command, { signal, onOutput }: RunOptions): Promise<Exit> {
       signal?.throwIfAborted();
       refuseNul(command);
       if (direct) checkStartable(command, env);
-      const exit = await supervise(await launcher.launch(command, onOutput), signal);
+      const exit = await supervise(await launcher.launch(command, onOutput), signal, canLeave);
       // A shell makes these checks anyway, so they are repeated only to explain its failure.
       if (CANNOT_START.includes(exit.code ?? 0)) checkStartable(command, env);
       return exit;

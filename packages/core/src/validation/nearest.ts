@@ -11,7 +11,8 @@ export function nearestName(name: string, known: Iterable<string>): string | und
     const meant = comparable(candidate);
     const edits = distance(typed, meant) / Math.max(typed.length, meant.length, 1);
     const overlaps = Math.min(typed.length, meant.length) > 2 && (meant.includes(typed) || typed.includes(meant));
-    const score = overlaps ? edits / 2 : edits;
+    // A part of a name is a fair guess, but a slip of the fingers is a better one.
+    const score = overlaps ? Math.min(edits, 0.3 + edits / 10) : edits;
     if (score < bestScore || (score === bestScore && best === undefined)) [best, bestScore] = [candidate, score];
   }
   return best;

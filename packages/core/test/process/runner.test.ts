@@ -75,6 +75,10 @@ describe.each([
     await expect.poll(() => isRunning(Number(/\d+/.exec(output)))).toBe(false);
   });
 
+  test('an orphan that has exited is no leftover', async () => {
+    expect((await sh('(true &) | cat')).leftovers).toBe(false);
+  });
+
   test('aborting ends every descendant: TERM first, then KILL, also in other groups', async () => {
     const detached = `node -e "console.log(child_process.spawn('sleep', ['600'], { detached: true }).pid)"`;
     const stubborn = `sh -c 'trap "" TERM; echo $$; exec sleep 600'`;

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { processEntry, processIds } from '../../process/process-table.ts';
 import { isInside } from '../../validation/index.ts';
 import { formatDuration } from '../wording.ts';
 
@@ -17,13 +18,9 @@ function orNothing<Value>(read: () => Value): Value | undefined {
   }
 }
 
-const programOf = (pid: string): string | undefined =>
-  orNothing(() => readFileSync(`/proc/${pid}/comm`, 'utf8').trim());
-
-function gitProcessIn(workspace: string): string | undefined {
-  const worksHere = (pid: string): boolean =>
-    isInside(workspace, orNothing(() => readlinkSync(`/proc/${pid}/cwd`)) ?? '/');
-  return readdirSync('/proc').find((pid) => programOf(pid) === 'git' && worksHere(pid));
+function gitProcessIn(workspace: string): number | undefined {
+  const folderOf = (pid: number): string => orNothing(() => readlinkSync(`/proc/${pid}/cwd`)) ?? '/';
+  return processIds().find((pid) => processEntry(pid)?.name === 'git' && isInside(workspace, folderOf(pid)));
 }
 
 function gitLockHint(path: string, workspace: string): string | undefined {
@@ -43,7 +40,7 @@ function systemLockHint(path: string, workspace: string): string | undefined {
   const entries = table.filter((entry) => entry.includes(`:${inode} `));
   const holder = /(\d+) [\da-f]+:[\da-f]+:/.exec(entries.find((entry) => !entry.includes('->')) ?? '')?.[1];
   if (!holder || !entries.some((entry) => entry.includes('->'))) return undefined;
-  const held = `The lock ${relative(workspace, path)} is held by ${programOf(holder) ?? 'a process'} (pid ${holder})`;
+  const held = `The lock ${relative(workspace, path)} is held by ${processEntry(Number(holder))?.name ?? 'a process'} (pid ${holder})`;
   return `${held}, and another process waits for it. Let the holder finish or end it; leave the file alone.`;
 }
 

@@ -54,8 +54,7 @@ function wrap(text: string): string {
 }
 
 const drawn = (text: string): string => wrap(text.includes('\r') ? mapLines(text, lastFrame) : text);
-const readable = (text: string): string =>
-  isSuspect(text) ? mapLines(text, markBinary) : text;
+const readable = (text: string): string => (isSuspect(text) ? mapLines(text, markBinary) : text);
 
 /** Turns a command's bytes into whole lines of plain text, however the bytes were split into chunks. */
 export class LineCleaner {
