@@ -13,7 +13,7 @@ export async function referencePage(): Promise<string> {
   const { stdout } = await runCli({ args: [builtServer('cli-runner'), ...flags, 'list', '--markdown'], cwd: empty });
   rmSync(empty, { recursive: true });
   // Every command takes these two, and the page says so once.
-  const common = /^\| `(working_directory|timeout_seconds)` \| (string \|  |integer \| Default.*)\|\n/gm;
+  const common = /^\| `(working_directory|timeout_seconds)` \| (string \| {2}|integer \| Default.*)\|\n/gm;
   return stdout
     .replace(common, '')
     .replace(/\n\| Argument .*\n\|---.*\n(?!\|)/g, '')

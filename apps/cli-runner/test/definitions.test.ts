@@ -7,7 +7,13 @@ import { describe, expect, test } from 'vitest';
 import { referencePage } from '../scripts/reference-page.ts';
 import { finish, held, idIn, project, sh } from './project.ts';
 
-const saying = (name, words, more) => ({ name, description: `Says ${words}`, command: `echo ${words}`, synchronous: true, ...more });
+const saying = (name, words, more) => ({
+  name,
+  description: `Says ${words}`,
+  command: `echo ${words}`,
+  synchronous: true,
+  ...more,
+});
 const namesOf = async (client) => (await client.listTools()).map((tool) => tool.name);
 
 describe('trust', () => {
@@ -48,13 +54,21 @@ describe('trust', () => {
     const { cli, env } = project(found, []);
     writeFiles(env.XDG_CONFIG_HOME, { 'troika/cli-runner/tools/mine.json': saying('one', 'mine') });
     await cli('trust');
-    expect(await cli('call', 'one')).toMatchObject({ stdout: expect.stringMatching(/\nmine\n$/), stderr: expect.stringMatching(/both .*mine.json and .*one.json/) });
+    expect(await cli('call', 'one')).toMatchObject({
+      stdout: expect.stringMatching(/\nmine\n$/),
+      stderr: expect.stringMatching(/both .*mine.json and .*one.json/),
+    });
   });
 });
 
 test('a bad file is skipped and reported, and the others serve', async () => {
   const untidy = `\ufeff// mine\r\n${JSON.stringify(saying('good', 'hello')).replace(/}$/, ',\r\n}')}\r\n`;
-  const { serve, root } = project({ 'tools/bad.json': '{\n  "name": "x",,\n}', 'tools/GOOD.JSON': untidy, 'more/await.json': { name: 'await' }, 'more/b.json': saying('b', 'b') });
+  const { serve, root } = project({
+    'tools/bad.json': '{\n  "name": "x",,\n}',
+    'tools/GOOD.JSON': untidy,
+    'more/await.json': { name: 'await' },
+    'more/b.json': saying('b', 'b'),
+  });
   symlinkSync('/dev/zero', join(root, 'tools/endless.json'));
   const client = await serve('--tools-dir', 'more', '--tools-dir', 'absent');
   expect(await namesOf(client)).toEqual(['good', 'b', 'status', 'await', 'output', 'cancel']);
@@ -67,14 +81,26 @@ test('a bad file is skipped and reported, and the others serve', async () => {
 
 test('validate gives place, cause and suggestion, and its status tells the outcome', async () => {
   const step = { tool: 'good', subcommand: 'default', args: { args: 'not a list' } };
-  const { cli } = project({ 'a/bad.json': { ...saying('bad', 'x'), timeout: 5 }, 'a/good.json': saying('good', 'x'), 'a/steps.json': saying('steps', 'x', { sequence: [step] }) }, []);
+  const { cli } = project(
+    {
+      'a/bad.json': { ...saying('bad', 'x'), timeout: 5 },
+      'a/good.json': saying('good', 'x'),
+      'a/steps.json': saying('steps', 'x', { sequence: [step] }),
+    },
+    [],
+  );
   expect(await cli('validate', 'a/good.json')).toMatchObject({ status: 0, stdout: '1 file, 1 tool, 0 problems.\n' });
   expect(await cli('validate', 'a/bad.json', 'a/good.json')).toMatchObject({
     status: 1,
     stdout: 'a/bad.json:6:3: Unknown key "timeout". Did you mean "timeout_seconds"?\n2 files, 1 tool, 1 problem.\n',
   });
   expect((await cli('validate', 'a/steps.json')).stdout).toMatch(/steps.json:6:3: "args": expected array/);
-  for (const args of [['validate', 'absent.json'], ['validate'], ['--validate', 'a'], ['--tools-dir', 'a', '--validate']]) {
+  for (const args of [
+    ['validate', 'absent.json'],
+    ['validate'],
+    ['--validate', 'a'],
+    ['--tools-dir', 'a', '--validate'],
+  ]) {
     expect((await cli(...args)).status).toBe(1);
   }
   expect((await cli('--validate', 'a/good.json')).status).toBe(0);
@@ -86,7 +112,15 @@ test("an Ahma configuration's flags work", async () => {
     'tools/doze.json': { name: 'doze', description: 'Sleep', command: 'sleep', guidance_key: 'naps' },
     'guide.json': { guidance_blocks: { naps: 'Nap briefly.', unused: 'Never said.' }, other: 1 },
   };
-  const client = await project(files).serve('--server', '--guidance-file', 'guide.json', '--timeout', '1', '--synchronous', '--debug');
+  const client = await project(files).serve(
+    '--server',
+    '--guidance-file',
+    'guide.json',
+    '--timeout',
+    '1',
+    '--synchronous',
+    '--debug',
+  );
   expect((await client.call('nap', { args: ['60'] })).text).toMatch(/^nap: timed out \(limit 1 s\)/);
   expect(client.stderr).toMatch(/job_\w+ in .*: sleep 60/);
   expect(client.instructions.match(/.*(Nap briefly|Never said).*/g)).toEqual(['For doze, nap: Nap briefly.']);
@@ -117,7 +151,9 @@ test('--watch still wants trust for what it finds', async () => {
 
 describe('availability', () => {
   const check = { command: 'sh', args: ['-c', 'echo x >>checks; test -e installed || { echo not here; exit 4; }'] };
-  const files = { 'tools/t.json': saying('t', 'ran', { availability_check: check, install_instructions: 'Run the installer.' }) };
+  const files = {
+    'tools/t.json': saying('t', 'ran', { availability_check: check, install_instructions: 'Run the installer.' }),
+  };
 
   test('is checked at first use, never at load, until it passes', async () => {
     const { serve, root, release } = project(files);
@@ -125,7 +161,10 @@ describe('availability', () => {
     await client.listTools();
     await client.call('status');
     expect(existsSync(join(root, 'checks'))).toBe(false);
-    expect(await client.call('t')).toEqual({ isError: true, text: expect.stringMatching(/t is not available.*exit 4\.\nnot here\s+Run the installer\.$/) });
+    expect(await client.call('t')).toEqual({
+      isError: true,
+      text: expect.stringMatching(/t is not available.*exit 4\.\nnot here\s+Run the installer\.$/),
+    });
     release('installed');
     expect((await client.call('t')).text).toMatch(/\nran$/);
     await client.call('t');
@@ -135,12 +174,24 @@ describe('availability', () => {
 
 describe('sequences', () => {
   const run = (script, more) => ({ tool: 'sh', subcommand: 'wait', args: { script }, ...more });
-  const sequence = (name, steps) => ({ [`tools/${name}.json`]: { name, description: name, command: 'sequence', sequence: steps, step_delay_ms: 5 } });
+  const sequence = (name, steps) => ({
+    [`tools/${name}.json`]: { name, description: name, command: 'sequence', sequence: steps, step_delay_ms: 5 },
+  });
 
   test('run in order as one job, stop at the first failure, and report each step', async () => {
     const inner = sequence('inner', [run('touch made; printf one'), run('echo two')]);
-    const steps = [{ tool: 'inner', subcommand: 'default', skip_if_file_exists: 'made' }, run('echo no', { skip_if_file_missing: 'absent' }), run('echo bad; exit 3'), run('touch after')];
-    const { serve, root, cli } = project({ 'tools/sh.json': sh, 'sub/file': '', ...inner, ...sequence('outer', steps) });
+    const steps = [
+      { tool: 'inner', subcommand: 'default', skip_if_file_exists: 'made' },
+      run('echo no', { skip_if_file_missing: 'absent' }),
+      run('echo bad; exit 3'),
+      run('touch after'),
+    ];
+    const { serve, root, cli } = project({
+      'tools/sh.json': sh,
+      'sub/file': '',
+      ...inner,
+      ...sequence('outer', steps),
+    });
     const { text } = await finish(await serve(), 'outer', { working_directory: 'sub' });
     expect(text.replace(/ in [\d.]+ m?s| \(job_\w+\)/g, '').split('\n')).toEqual([
       'outer: exit 3 at step 4',
@@ -163,8 +214,13 @@ describe('sequences', () => {
   test("a step's own time-out stops it, and a disabled step takes the sequence with it", async () => {
     const slow = { tool: 'sh', subcommand: 'wait', args: { script: 'sleep 60', timeout_seconds: 1 } };
     const { cli } = project({ 'tools/sh.json': sh, ...sequence('slow', [slow]) });
-    expect(await cli('call', 'slow')).toMatchObject({ status: 124, stdout: expect.stringMatching(/^slow: timed out \(limit 1 s\) at step 1/) });
-    expect((await cli('--disable', 'sh_wait', 'call', 'slow')).stderr).toMatch(/needs "sh_wait", which is not on offer/);
+    expect(await cli('call', 'slow')).toMatchObject({
+      status: 124,
+      stdout: expect.stringMatching(/^slow: timed out \(limit 1 s\) at step 1/),
+    });
+    expect((await cli('--disable', 'sh_wait', 'call', 'slow')).stderr).toMatch(
+      /needs "sh_wait", which is not on offer/,
+    );
   });
 });
 
@@ -181,7 +237,9 @@ describe('the tools on offer', () => {
     expect(await offered(place)).toContain('git_status');
     expect(await offered(place)).not.toContain('cargo_build');
     expect(await offered(place, '--tools-dir', 'tools')).not.toContain('git_status');
-    expect((await offered(place, '--tools-dir', 'tools', '--enable', 'git_status')).filter((name) => /^git/.test(name))).toEqual(['git_status']);
+    expect(
+      (await offered(place, '--tools-dir', 'tools', '--enable', 'git_status')).filter((name) => /^git/.test(name)),
+    ).toEqual(['git_status']);
   });
 
   test('obey --disable and --read-only, and a misspelt name is reported', async () => {
@@ -200,15 +258,34 @@ describe('the tools on offer', () => {
 });
 
 describe('past --max-tools', () => {
-  const leaf = (name, more) => ({ name, description: `Does the ${name} thing`, options: [{ name: 'file', type: 'string', format: 'path' }], ...more });
-  const subcommand = [...['alpha', 'beta', 'gamma', 'delta'].map((name) => leaf(name)), leaf('wipe', { destructive: true })];
+  const leaf = (name, more) => ({
+    name,
+    description: `Does the ${name} thing`,
+    options: [{ name: 'file', type: 'string', format: 'path' }],
+    ...more,
+  });
+  const subcommand = [
+    ...['alpha', 'beta', 'gamma', 'delta'].map((name) => leaf(name)),
+    leaf('wipe', { destructive: true }),
+  ];
   const files = { 'tools/t.json': saying('t', 'ran', { subcommand }) };
 
   test('the rest are found and called with the same validation, and move up with use', async () => {
     const { serve } = project(files);
     const client = await serve('--max-tools', '8');
-    expect(await namesOf(client)).toEqual(['t_alpha', 't_wipe', 'status', 'await', 'output', 'cancel', 'find_tool', 'call_tool']);
-    expect((await client.call('find_tool', { query: 'delta' })).text).toBe('t_delta (run it with call_tool): Does the delta thing\n  file (string)');
+    expect(await namesOf(client)).toEqual([
+      't_alpha',
+      't_wipe',
+      'status',
+      'await',
+      'output',
+      'cancel',
+      'find_tool',
+      'call_tool',
+    ]);
+    expect((await client.call('find_tool', { query: 'delta' })).text).toBe(
+      't_delta (run it with call_tool): Does the delta thing\n  file (string)',
+    );
     expect((await client.call('find_tool')).text).toBe('Unlisted tools: t_beta, t_gamma, t_delta');
     const call = async (args) => (await client.call('call_tool', { name: 't_delta', arguments: args })).text;
     expect(await call({ file: 'x' })).toMatch(/^t_delta: exit 0.*\nran delta --file x$/);
@@ -227,7 +304,11 @@ describe('past --max-tools', () => {
 });
 
 test('the tool list keeps its contract', async () => {
-  const client = await project({ 'tools/sh.json': sh, 'tools/a.json': saying('a', 'a'), 'tools/b.json': saying('b', 'b') }).serve('--max-tools', '7');
+  const client = await project({
+    'tools/sh.json': sh,
+    'tools/a.json': saying('a', 'a'),
+    'tools/b.json': saying('b', 'b'),
+  }).serve('--max-tools', '7');
   expect({ instructions: client.instructions, tools: await client.listTools() }).toMatchSnapshot();
 });
 

@@ -13,13 +13,19 @@ describe('results are pushed', () => {
     const { serve, release } = project();
     const client = await serve();
     const started = await client.call('sh_run', { script: `${held()}; echo $((6*7)); exit 2` });
-    expect(started).toEqual({ text: expect.stringMatching(/as job_[a-z0-9]+\.\nKeep working[\s\S]*Read the diff meanwhile\.$/), isError: false });
+    expect(started).toEqual({
+      text: expect.stringMatching(/as job_[a-z0-9]+\.\nKeep working[\s\S]*Read the diff meanwhile\.$/),
+      isError: false,
+    });
     const id = idIn(started);
     release();
     await announced(client, id);
 
     const carrier = await client.call('sh_wait', { script: 'echo mine' });
-    expect(carrier).toEqual({ text: expect.stringMatching(/^sh_wait: exit 0.*\nmine\n\nFinished in the background:\nsh_run: exit 2 .*\n42$/), isError: false });
+    expect(carrier).toEqual({
+      text: expect.stringMatching(/^sh_wait: exit 0.*\nmine\n\nFinished in the background:\nsh_run: exit 2 .*\n42$/),
+      isError: false,
+    });
     expect(await ping(client)).not.toContain(id);
     expect((await client.call('status', { id })).text).toMatch(/^sh_run: exit 2 .*\n42$/);
   });
@@ -51,34 +57,48 @@ describe('await', () => {
   test('waits for all or any, by id or by tool', async () => {
     const { serve, release } = project();
     const client = await serve();
-    const [a, b, c] = await Promise.all(['a', 'b', 'c'].map((gate) => start(client, `${held(gate)}; echo ${gate}${gate}`)));
+    const [a, b, c] = await Promise.all(
+      ['a', 'b', 'c'].map((gate) => start(client, `${held(gate)}; echo ${gate}${gate}`)),
+    );
     expect((await client.call('await', { tools: 'cargo' })).text).toMatch(/^No jobs of "cargo"/);
     release('b');
-    expect((await client.call('await', { tools: 'sh', mode: 'any' })).text).toMatch(new RegExp(`^2 jobs still running.\n\nsh_run: exit 0.*${b}.\nbb\n`));
+    expect((await client.call('await', { tools: 'sh', mode: 'any' })).text).toMatch(
+      new RegExp(`^2 jobs still running.\n\nsh_run: exit 0.*${b}.\nbb\n`),
+    );
     release('a');
     release('c');
     expect((await client.call('await', { id: `${a}, ${c}` })).text).toMatch(/\naa\n\n.*\ncc$/);
     expect((await client.call('await')).text).toBe('No jobs are running, and no result is unread.');
-    expect(await client.call('await', { id: 'job_0' })).toMatchObject({ isError: true, text: expect.stringMatching(/^JOB_NOT_FOUND/) });
+    expect(await client.call('await', { id: 'job_0' })).toMatchObject({
+      isError: true,
+      text: expect.stringMatching(/^JOB_NOT_FOUND/),
+    });
   });
 
   test('until returns on a line, even an unfinished or earlier one, and leaves the job running', async () => {
     const { serve, release } = project();
     const client = await serve();
-    const id = await start(client, `${held()}; printf 'now \\033[1mlistening\\033[0m on 80'; ${held('end')}`, { timeout_seconds: 0 });
+    const id = await start(client, `${held()}; printf 'now \\033[1mlistening\\033[0m on 80'; ${held('end')}`, {
+      timeout_seconds: 0,
+    });
     const waiting = client.call('await', { id, until: 'listening on' });
     release();
     const found = /^Found "listening on" in: now listening on 80\n\nsh_run: running/;
     expect((await waiting).text).toMatch(found);
     expect((await client.call('await', { until: 'listening on' })).text).toMatch(found);
     release('end');
-    expect((await client.call('await', { id, until: 'never' })).text).toMatch(/^No line contained "never"\.\n\nsh_run: exit 0/);
+    expect((await client.call('await', { id, until: 'never' })).text).toMatch(
+      /^No line contained "never"\.\n\nsh_run: exit 0/,
+    );
   });
 
   test('shares a reply among many results, and gives a failure room', async () => {
     const { serve, release } = project();
     const client = await serve();
-    const scripts = Array.from({ length: 20 }, (_, at) => `${held()}; seq 5000; ${at === 3 ? 'echo "error: mine"; exit 1' : ''}`);
+    const scripts = Array.from(
+      { length: 20 },
+      (_, at) => `${held()}; seq 5000; ${at === 3 ? 'echo "error: mine"; exit 1' : ''}`,
+    );
     await Promise.all(scripts.map((script) => start(client, script)));
     release();
     const { text } = await client.call('await');
@@ -100,21 +120,41 @@ describe('await', () => {
   });
 
   test('warns, times out with what there is, and invents no hint', async () => {
-    const { serve, release } = project({ 'tools/sh.json': sh, 'Cargo.lock': '', 'package-lock.json': '', 'target/debug/.cargo-lock': '' });
+    const { serve, release } = project({
+      'tools/sh.json': sh,
+      'Cargo.lock': '',
+      'package-lock.json': '',
+      'target/debug/.cargo-lock': '',
+    });
     const client = await serve();
-    const [quick] = await Promise.all([start(client, `${held()}; echo finished`), start(client, `echo so far; ${held('never')}`)]);
+    const [quick] = await Promise.all([
+      start(client, `${held()}; echo finished`),
+      start(client, `echo so far; ${held('never')}`),
+    ]);
     release();
     await announced(client, quick);
     const reply = await client.call('await', { timeout_seconds: 1 }, 'token');
-    expect(reply).toEqual({ text: expect.stringMatching(/^The wait timed out after 1.0 s: 1 of 2 jobs still running.*\n\n.*exit 0.*\nfinished\n\n.*running for.*\nso far/), isError: false });
+    expect(reply).toEqual({
+      text: expect.stringMatching(
+        /^The wait timed out after 1.0 s: 1 of 2 jobs still running.*\n\n.*exit 0.*\nfinished\n\n.*running for.*\nso far/,
+      ),
+      isError: false,
+    });
     expect(reply.text).not.toMatch(/lock|network/i);
-    const warnings = client.notifications.filter(({ params }) => params.progressToken).map(({ params }) => params.message.slice(0, 3));
+    const warnings = client.notifications
+      .filter(({ params }) => params.progressToken)
+      .map(({ params }) => params.message.slice(0, 3));
     expect(warnings).toEqual(['50%', '75%', '90%']);
   });
 
   test('hints at what it can see: locks, the network, a rival, the queue', async () => {
     const cargo = { name: 'cargo', description: 'A stand-in', command: './cargo' };
-    const { serve, root } = project({ 'tools/cargo.json': cargo, 'tools/sh.json': sh, '.git/index.lock': '', 'target/debug/.cargo-lock': '' });
+    const { serve, root } = project({
+      'tools/cargo.json': cargo,
+      'tools/sh.json': sh,
+      '.git/index.lock': '',
+      'target/debug/.cargo-lock': '',
+    });
     const client = await serve('--concurrency', '2');
     const body = 'echo "warning: spurious network error"; exec flock target/debug/.cargo-lock sleep 600';
     await client.call('sh_wait', { script: `printf '#!/bin/sh\\n%s\\n' '${body}' >cargo; chmod +x cargo` });
@@ -157,7 +197,10 @@ test('a blocking call reports progress, and becomes a job at --max-wait', async 
   const { serve, release } = project();
   const client = await serve('--max-wait', '1');
   const id = idIn(await client.call('sh_wait', { script: `${held()}; echo late` }, 'token'));
-  expect(client.notifications[0].params).toMatchObject({ progressToken: 'token', message: expect.stringContaining(id) });
+  expect(client.notifications[0].params).toMatchObject({
+    progressToken: 'token',
+    message: expect.stringContaining(id),
+  });
   expect((await client.call('await')).text).toMatch(/^The wait timed out after 1.0 s/);
   release();
   await announced(client, id);
@@ -177,14 +220,19 @@ describe.each(BOTH_PATHS)('ending, with %s', (_, flags) => {
 
   test('a time-out ends all children', async () => {
     const { reply, allEnded } = await withChildren({ timeout_seconds: 2 }, 'sh_wait');
-    expect(await reply).toEqual({ text: expect.stringMatching(/^sh_wait: timed out \(limit 2 s\) after .*\nbegan$/), isError: true });
+    expect(await reply).toEqual({
+      text: expect.stringMatching(/^sh_wait: timed out \(limit 2 s\) after .*\nbegan$/),
+      isError: true,
+    });
     await allEnded();
   });
 
   test('cancel ends all children', async () => {
     const { client, reply, allEnded } = await withChildren();
     const id = idIn(await reply);
-    expect((await client.call('cancel', { id, reason: 'wrong branch' })).text).toMatch(/^sh_run: cancelled \(wrong branch\) after .*\nbegan$/);
+    expect((await client.call('cancel', { id, reason: 'wrong branch' })).text).toMatch(
+      /^sh_run: cancelled \(wrong branch\) after .*\nbegan$/,
+    );
     await allEnded();
     expect((await client.call('cancel', { id })).text).toMatch(/^Nothing to cancel/);
   });
@@ -201,7 +249,9 @@ describe.each(BOTH_PATHS)('ending, with %s', (_, flags) => {
     await client.kill('SIGKILL');
     await allEnded();
     await expect.poll(() => readdirSync(env.TMPDIR)).toEqual([]);
-    expect((await (await serve()).call('status', { id })).text).toBe(`sh_run: interrupted (its server died) (${id})\nbegan`);
+    expect((await (await serve()).call('status', { id })).text).toBe(
+      `sh_run: interrupted (its server died) (${id})\nbegan`,
+    );
   });
 });
 
@@ -227,7 +277,9 @@ describe('shutdown', () => {
     const [pid] = await pidsIn('pid', 1);
     expect(await client.close()).toBe(0);
     expect(isRunning(pid)).toBe(false);
-    expect((await cli('call', 'status', '--id', id)).stdout).toMatch(/^sh_run: interrupted \(its server stopped\) after 1\d\.\d s/);
+    expect((await cli('call', 'status', '--id', id)).stdout).toMatch(
+      /^sh_run: interrupted \(its server stopped\) after 1\d\.\d s/,
+    );
   });
 });
 
@@ -235,7 +287,9 @@ test('a second window can read a job, but neither takes its result nor ends it',
   const { serve, release, env } = project();
   const [owner, other] = [await serve(), await serve()];
   const id = await start(owner, `echo early; ${held()}; echo late`);
-  expect((await other.call('status')).text).toMatch(/^No jobs are running\.\n\nRecent:\nsh_run: running for .*\[another server process\]$/);
+  expect((await other.call('status')).text).toMatch(
+    /^No jobs are running\.\n\nRecent:\nsh_run: running for .*\[another server process\]$/,
+  );
   expect((await other.call('await')).text).toMatch(/^No jobs are running/);
   expect((await other.call('cancel', { id })).text).toMatch(/^JOB_NOT_OURS/);
   expect((await other.call('await', { id, until: 'early' })).text).toMatch(/^Found/);

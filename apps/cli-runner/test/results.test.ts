@@ -6,12 +6,25 @@ import { describe, expect, test } from 'vitest';
 import { BOTH_PATHS, held, idIn, project, sh } from './project.ts';
 
 const text = (name, more) => ({ name, type: 'string', ...more });
-const tool = (name, command, leaf, more) => ({ name, description: name, command, synchronous: true, subcommand: [{ name: 'default', description: name, ...leaf }], ...more });
+const tool = (name, command, leaf, more) => ({
+  name,
+  description: name,
+  command,
+  synchronous: true,
+  subcommand: [{ name: 'default', description: name, ...leaf }],
+  ...more,
+});
 
 const files = {
   'tools/sh.json': sh,
-  'tools/say.json': tool('say', 'node -p JSON.stringify(process.argv.slice(1))', { end_of_options: true, positional_args: [{ name: 'words', type: 'array' }] }),
-  'tools/show.json': tool('show', 'cat', { options: [text('input', { stdin: true })], positional_args: [text('file', { format: 'path' })] }),
+  'tools/say.json': tool('say', 'node -p JSON.stringify(process.argv.slice(1))', {
+    end_of_options: true,
+    positional_args: [{ name: 'words', type: 'array' }],
+  }),
+  'tools/show.json': tool('show', 'cat', {
+    options: [text('input', { stdin: true })],
+    positional_args: [text('file', { format: 'path' })],
+  }),
   'tools/gone.json': tool('gone', 'no-such-program', {}, { install_instructions: 'Get it from the shop.' }),
   'tools/note.json': tool('note', 'ls -l', { positional_args: [text('body', { file_arg: true })] }),
   'tools/greet.json': tool('greet', 'printenv GREETING', {}, { env: { GREETING: "it's $HOME" } }),
@@ -24,14 +37,25 @@ describe.each(BOTH_PATHS)('%s', (_, flags) => {
   test('the verdict comes from the exit status alone', async () => {
     const client = await serve();
     const run = (script) => client.call('sh_wait', { script });
-    expect(await run('echo error: all is well')).toEqual({ text: expect.stringMatching(/^sh_wait: exit 0 in [\d.]+ m?s\nerror: all is well$/), isError: false });
-    expect(await run('echo bad >&2; exit 1')).toEqual({ text: expect.stringMatching(/^sh_wait: exit 1 in .*\nbad$/), isError: true });
-    expect(await run('kill -SEGV $$')).toEqual({ text: expect.stringMatching(/^sh_wait: signal SIGSEGV in /), isError: true });
+    expect(await run('echo error: all is well')).toEqual({
+      text: expect.stringMatching(/^sh_wait: exit 0 in [\d.]+ m?s\nerror: all is well$/),
+      isError: false,
+    });
+    expect(await run('echo bad >&2; exit 1')).toEqual({
+      text: expect.stringMatching(/^sh_wait: exit 1 in .*\nbad$/),
+      isError: true,
+    });
+    expect(await run('kill -SEGV $$')).toEqual({
+      text: expect.stringMatching(/^sh_wait: signal SIGSEGV in /),
+      isError: true,
+    });
   });
 
   test('values arrive byte for byte', async () => {
     const client = await serve();
-    const word = fc.array(fc.constantFrom("'", '"', '\n', '$(id)', ';', '*', '日本語', '\\', ' ', '-', '%s')).map((pieces) => pieces.join(''));
+    const word = fc
+      .array(fc.constantFrom("'", '"', '\n', '$(id)', ';', '*', '日本語', '\\', ' ', '-', '%s'))
+      .map((pieces) => pieces.join(''));
     const property = fc.asyncProperty(fc.array(word, { minLength: 5, maxLength: 12 }), async (words) => {
       expect(JSON.parse((await client.call('say', { words })).text.split('\n')[1])).toEqual(words);
     });
@@ -49,13 +73,18 @@ describe.each(BOTH_PATHS)('%s', (_, flags) => {
     const { root, serve } = project(files);
     execFileSync('git', ['init', '-q'], { cwd: root });
     const script = 'git add -A && git -c core.editor=vi -c user.name=t -c user.email=t@example.com commit';
-    expect((await (await serve(...flags)).call('sh_wait', { script })).text).toMatch(/exit 1 [\s\S]*empty commit message/);
+    expect((await (await serve(...flags)).call('sh_wait', { script })).text).toMatch(
+      /exit 1 [\s\S]*empty commit message/,
+    );
   });
 
   test('paths, variables and temporary files', async () => {
     const client = await serve();
     expect((await client.call('show', { working_directory: 'src', file: 'a.txt' })).text).toMatch(/\ninside$/);
-    expect(await client.call('show', { file: '/etc/passwd' })).toMatchObject({ isError: true, text: expect.stringContaining('"file" is outside the allowed workspace') });
+    expect(await client.call('show', { file: '/etc/passwd' })).toMatchObject({
+      isError: true,
+      text: expect.stringContaining('"file" is outside the allowed workspace'),
+    });
     expect((await client.call('show', { working_directory: 'none' })).text).toMatch(/none is not a folder/);
     expect((await client.call('greet')).text).toMatch(/\nit's \$HOME$/);
     const [, path] = /^-rw------- .* 3 .* (\/\S+)$/m.exec((await client.call('note', { body: 'a\nb' })).text);
@@ -64,14 +93,21 @@ describe.each(BOTH_PATHS)('%s', (_, flags) => {
 
   test('a missing program is named, with where it was sought and how to get it', async () => {
     const reply = await (await serve()).call('gone');
-    expect(reply).toMatchObject({ isError: true, text: expect.stringMatching(/"no-such-program" was not found on PATH\. Looked in: .*\/bin.*Get it from the shop\./) });
+    expect(reply).toMatchObject({
+      isError: true,
+      text: expect.stringMatching(
+        /"no-such-program" was not found on PATH\. Looked in: .*\/bin.*Get it from the shop\./,
+      ),
+    });
   });
 
   test('long output is digested, and every line can be read again', async () => {
     const client = await serve();
     const reply = await client.call('sh_wait', { script: 'seq 50000; echo "fatal: the needle"; seq 50002 100000' });
     expect(reply.text.length).toBeLessThanOrEqual(8000);
-    expect(reply.text).toMatch(/^sh_wait: exit 0.*\n1\n[\s\S]*left out\]\n49999\n50000\nfatal: the needle\n[\s\S]*\n100000\n\[Part of 58\d\.\d kB in 100000 lines.*output/);
+    expect(reply.text).toMatch(
+      /^sh_wait: exit 0.*\n1\n[\s\S]*left out\]\n49999\n50000\nfatal: the needle\n[\s\S]*\n100000\n\[Part of 58\d\.\d kB in 100000 lines.*output/,
+    );
 
     const read = async (args) => (await client.call('output', { id: idIn(reply), ...args })).text.split('\n').slice(1);
     expect(await read({ offset: -2 })).toEqual(['99999', '100000']);
@@ -87,7 +123,11 @@ describe.each(BOTH_PATHS)('%s', (_, flags) => {
     const { serve, release } = project(files);
     const client = await serve(...flags);
     const line = 'x'.repeat(99);
-    const id = idIn(await client.call('sh_run', { script: `echo first; yes ${line} | head -n 900000; echo live; ${held()}; echo last` }));
+    const id = idIn(
+      await client.call('sh_run', {
+        script: `echo first; yes ${line} | head -n 900000; echo live; ${held()}; echo last`,
+      }),
+    );
     expect((await client.call('sh_wait', { script: 'echo other' })).text).toMatch(/\nother$/);
     await client.call('await', { id, until: 'live' });
     const ends = async () => (await client.call('output', { id, grep: '^[fl]' })).text.split('\n').slice(1);
@@ -115,7 +155,7 @@ test('one enormous line can be paged through whole', async () => {
 });
 
 test('a result arrives even when nothing can be stored', async () => {
-  const place = project({ 'tools/sh.json': sh, 'blocked': '' });
+  const place = project({ 'tools/sh.json': sh, blocked: '' });
   place.env.XDG_STATE_HOME = `${place.root}/blocked`;
   const reply = await (await place.serve()).call('sh_wait', { script: 'seq 100000' });
   expect(reply.text).toMatch(/^sh_wait: exit 0[\s\S]*\n100000\n[\s\S]*The full log could not be stored: ENOTDIR/);
@@ -133,9 +173,14 @@ test.each(['sdk', 'client'])('the official %s library runs a job to its end', as
 
 test('the command line waits, and exits as the command did', async () => {
   const { cli } = project();
-  expect(await cli('call', 'sh_run', '--script', 'sleep 0.7; echo late; exit 7')).toMatchObject({ status: 7, stdout: expect.stringMatching(/^sh_run: exit 7 .*\nlate\n$/) });
+  expect(await cli('call', 'sh_run', '--script', 'sleep 0.7; echo late; exit 7')).toMatchObject({
+    status: 7,
+    stdout: expect.stringMatching(/^sh_run: exit 7 .*\nlate\n$/),
+  });
   expect((await cli('call', 'sh_run', '{"script":"true"}')).status).toBe(0);
   expect((await cli('call', 'sh_run', '--script', 'sleep 60', '--timeout-seconds', '1')).status).toBe(124);
   expect((await cli('call', 'sh_run', '--script', 'true', '--timeout-seconds', '-1')).stdout).toMatch(/must be from 0/);
-  expect((await cli('call', 'sh_run', '--script', "touch 'x'", '--dry-run')).stdout).toBe(`sh -c 'touch '\\''x'\\'''\n`);
+  expect((await cli('call', 'sh_run', '--script', "touch 'x'", '--dry-run')).stdout).toBe(
+    `sh -c 'touch '\\''x'\\'''\n`,
+  );
 });
