@@ -1,10 +1,11 @@
-import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
+import { mkdir, realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createRunner, OutputDigest, renderDigest } from '@troika-mcp/core/process';
 import { type Sandbox, systemPaths } from '@troika-mcp/core/sandbox';
 import { type NetworkAccess, networkAccess } from './network-access.ts';
 import { chooseSandbox } from './sandbox-choice.ts';
+import { removeFolder, temporaryFolder } from './temporary-folder.ts';
 import { findToolchains } from './toolchains.ts';
 
 export interface ConfineOptions {
@@ -57,6 +58,7 @@ export class Confinement {
   readonly #root: string;
   readonly #sandbox: Sandbox | undefined;
   readonly #readable: Set<string>;
+  readonly #searchPath: string[];
   readonly #env: NodeJS.ProcessEnv;
   #network: Promise<NetworkAccess> | undefined;
 
@@ -68,11 +70,11 @@ export class Confinement {
     this.#sandbox = sandbox;
     const toolchains = findToolchains(this.hidden);
     this.#readable = new Set([...systemPaths(), ...toolchains.readable, ...(options.readable ?? [])]);
+    this.#searchPath = toolchains.searchPath;
     this.#env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
       ...toolchains.env,
       ...QUIET,
-      PATH: [join(folder, 'node_modules/.bin'), ...toolchains.searchPath].join(delimiter),
       HOME: this.scratch,
       TMPDIR: this.scratch,
     };
@@ -93,7 +95,11 @@ export class Confinement {
       hidden: [homedir(), ...SYSTEM_SECRETS, ...this.hidden].filter((path) => path !== '/'),
       network,
     });
-    const runner = createRunner({ env: { ...this.#env, ...access?.env, ...options.env }, wrapper });
+    // With the network at hand, no dependency may stand in for `npm`.
+    const PATH = this.#searchPath
+      .toSpliced(network ? Infinity : 0, 0, join(this.folder, 'node_modules/.bin'))
+      .join(delimiter);
+    const runner = createRunner({ env: { ...this.#env, PATH, ...access?.env, ...options.env }, wrapper });
     const deadline = AbortSignal.timeout(Math.ceil(options.timeoutMs ?? DEFAULT_TIMEOUT_MS));
     const digest = new OutputDigest();
     const started = performance.now();
@@ -125,15 +131,6 @@ export class Confinement {
   close(): Promise<void> {
     return removeFolder(this.#root);
   }
-}
-
-/** A command may leave behind what we cannot delete, such as Go's read-only modules. That is no failure of ours. */
-export function removeFolder(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => {});
-}
-
-export async function temporaryFolder(): Promise<string> {
-  return realpath(await mkdtemp(join(tmpdir(), 'agentic-')));
 }
 
 /** Rejects with `NO_SANDBOX` where there is no sandbox and the user has not waived it. */

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { lstat, lutimes, mkdir, mkdtemp, readdir, realpath, rm, symlink, utimes } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { errnoOf } from '@troika-mcp/core/validation';
-import { removeFolder } from './confinement.ts';
+import { removeFolder } from './temporary-folder.ts';
 
 const KEPT_MS = 3 * 24 * 60 * 60 * 1000;
 const filling = new Map<string, Promise<void>>();

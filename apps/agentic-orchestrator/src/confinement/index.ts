@@ -6,5 +6,6 @@ export {
   describeEnd,
   type Ran,
 } from './confinement.ts';
-export { type InstallSettings, installDependencies } from './install.ts';
+export { installDependencies } from './install.ts';
+export type { InstallSettings } from './run-install.ts';
 export { type SandboxStatus, sandboxStatus } from './sandbox-choice.ts';

@@ -4,10 +4,16 @@ import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Repository, runGit } from '../git/run-git.ts';
 import { stageAll, type Worktree } from '../git/stage-all.ts';
-import { removeFolder, temporaryFolder } from './confinement.ts';
+import { removeFolder, temporaryFolder } from './temporary-folder.ts';
 
 /** Each file's `MODE ID`, by path. */
 export type Tree = ReadonlyMap<string, string>;
+
+export interface Change {
+  store: TreeStore;
+  base: Tree;
+  head: Tree;
+}
 
 const idOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1);
 

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { clip } from '@troika-mcp/core/validation';
 import type { Measurement } from './checks/run-check.ts';
 import type { ChangedFile } from './diff.ts';
-import { isJavaScript, needsCoverage } from './file-kinds.ts';
+import { isCode, isJavaScript, needsCoverage } from './file-kinds.ts';
 import type { Finding } from './review-output.ts';
 
 /** Blank, a comment, or only punctuation. */
@@ -30,7 +30,7 @@ export function changedLineCoverage(
   for (const { path, added } of files.filter((file) => needsCoverage(file.path))) {
     const lines = hits.get(path);
     // Many tools leave out a file that no test loads. None of its code ran.
-    const isUnloaded = !lines && !isComplete && measuredKinds.has(kindOf(path));
+    const isUnloaded = !lines && !isComplete && (hits.size === 0 ? isCode(path) : measuredKinds.has(kindOf(path)));
     const executable = added.filter(({ line, text }) => (isUnloaded || lines?.has(line)) && !NOT_CODE.test(text));
     const unrun = executable.map(({ line }) => line).filter((line) => !lines?.get(line));
     total += executable.length;

@@ -1,4 +1,5 @@
 import type { TimedOutcome } from './checks/run-checks.ts';
+import { NOTHING_TO_COVER } from './checks/tools.ts';
 import { changedLineCoverage } from './coverage.ts';
 import type { ChangedFile } from './diff.ts';
 import type { CheckName, Finding } from './review-output.ts';
@@ -38,7 +39,7 @@ export function gatherEvidence(outcomes: TimedOutcome[], tampering: Finding[], f
   const reasons = {
     audit: !gaveResult(audit) && audit.summary,
     type_errors: figures.type_errors === null && typecheck.summary,
-    test_coverage: figures.test_coverage === null && (coverage ? 'the change adds no executable line' : whyNoCoverage),
+    test_coverage: figures.test_coverage === null && (coverage ? NOTHING_TO_COVER : whyNoCoverage),
     performance_score: figures.performance_score === null && bench.summary,
   };
   const issues = [...withoutRepeats(outcomes), ...tampering, ...(coverage?.findings ?? [])];

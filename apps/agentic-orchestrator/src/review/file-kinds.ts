@@ -29,4 +29,7 @@ const isOutsideTheProduct = anywhere(
 export const needsCoverage = (path: string): boolean =>
   !isTestFile(path) && !isCheckConfig(path) && !isOutsideTheProduct(path);
 
+export const isCode = (path: string): boolean =>
+  isJavaScript(path) || /\.(py|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp)$/.test(path);
+
 export const isJavaScript = (path: string): boolean => /\.([cm]?[jt]s|[jt]sx|vue|svelte)$/.test(path);

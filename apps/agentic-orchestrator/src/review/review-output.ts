@@ -19,7 +19,7 @@ export interface Finding extends Issue {
 
 export interface CheckResult {
   name: CheckName | 'setup' | 'secrets';
-  /** `failed` means new errors; `crashed`, that the check gave no usable result, which fails the review too. */
+  /** `crashed` means that the check gave no usable result, which fails the review too. */
   status: 'passed' | 'failed' | 'crashed' | 'not_measured';
   /** One line: what was found, or why nothing was measured. */
   summary: string;

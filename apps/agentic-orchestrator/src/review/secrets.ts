@@ -36,12 +36,12 @@ function scan(content: string): Secret[] {
   return secrets;
 }
 
-/** `text` without the `known` values, or anything else that looks like a secret. */
+/** `text` without the `known` values, or anything else that looks like a secret. Lines keep their numbers. */
 export function maskSecrets(text: string, known: readonly (string | undefined)[] = []): string {
   const literals = known.filter((value): value is string => value !== undefined && value.length >= SHORTEST_KNOWN);
   const values = new Set([...literals, ...scan(text).map(({ value }) => value)]);
   const longestFirst = [...values].sort((a, b) => b.length - a.length);
-  return longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+  return longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK + value.replace(/[^\n]/g, '')), text);
 }
 
 async function isInBase(repository: Repository, base: string, { value }: Secret): Promise<boolean> {

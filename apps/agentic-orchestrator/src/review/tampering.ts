@@ -1,12 +1,18 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Change } from '../confinement/install.ts';
-import { COMMAND_KEYS, dependenciesOf, isPackageJson, readPackageJson } from '../confinement/manifests.ts';
+import {
+  COMMAND_KEYS,
+  dependenciesOf,
+  isPackageJson,
+  type PackageJson,
+  readPackageJson,
+} from '../confinement/manifests.ts';
+import type { Change } from '../confinement/tree-store.ts';
 import type { Protection } from './checks/protected-files.ts';
 import type { ChangedFile } from './diff.ts';
-import { holdsTests, isTestFile, needsCoverage } from './file-kinds.ts';
+import { holdsTests, isCode, isTestFile, needsCoverage } from './file-kinds.ts';
 import type { Finding, Severity } from './review-output.ts';
 
-const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp)$/;
 const TEST_CASE =
   /^\s*(?:[xf]?(?:it|test)(?:\.\w+)*\s*[(`]|(?:async )?def test_|func Test|#\[(?:\w+::)?test\b|@Test\b)/;
 const SKIP =
@@ -16,16 +22,26 @@ const SILENCES_FILE =
 const SILENCES_LINE =
   /(?:\/\/|\/\*|#) ?(?:@ts-(?:ignore|expect-error)|eslint-disable|eslint [\w@/-]+:|biome-ignore|(?:istanbul|[cv]8|node:coverage) (?:ignore|disable)|noqa|type: ignore|pragma: no cover|nolint)/;
 const CHECK_TOOL = /^(eslint|@biomejs\/biome|typescript|vitest|@vitest\/coverage-\w+|jest)$/;
+const CHECK_PROGRAM = /^(eslint|biome|tsc|vitest|jest|node|npm|npx|pnpm|yarn)$/;
 
 function finding(severity: Severity, rule: string, file: string, line: number, message: string): Finding {
   return { source: 'tampering', severity, file, line, message, rule: `tampering/${rule}` };
 }
 
-async function packageEdits({ store, base, head }: Change, path: string): Promise<Finding[]> {
+function programsOf({ bin, name }: PackageJson): string[] {
+  const names = typeof bin === 'string' ? [String(name)] : Object.keys(bin ?? {});
+  return names.map((program) => posix.basename(program));
+}
+
+async function packageEdits({ store, base, head }: Change, path: string, isNew: boolean): Promise<Finding[]> {
   const [before, after] = await Promise.all([readPackageJson(store, base, path), readPackageJson(store, head, path)]);
-  const findings = COMMAND_KEYS.filter((key) => !isDeepStrictEqual(before[key], after[key])).map((key) =>
+  const findings = COMMAND_KEYS.filter((key) => !isNew && !isDeepStrictEqual(before[key], after[key])).map((key) =>
     finding('warning', 'config', path, 0, `"${key}" was edited. The checks ran with the base's.`),
   );
+  for (const name of programsOf(after)) {
+    if (!CHECK_PROGRAM.test(name) || programsOf(before).includes(name)) continue;
+    findings.push(finding('error', 'tool', path, 0, `This package's "${name}" could run in place of the real one.`));
+  }
   const now = dependenciesOf(after);
   for (const [name, was] of Object.entries(dependenciesOf(before))) {
     if (!CHECK_TOOL.test(name) || now[name] === was) continue;
@@ -61,7 +77,7 @@ function silencing({ path, added, removed }: ChangedFile): Finding[] {
 function lostTests(files: ChangedFile[]): Finding[] {
   const count = (lines: string[]): number => lines.filter((text) => TEST_CASE.test(text)).length;
   const lost = ({ added, removed }: ChangedFile): number => count(removed) - count(added.map(({ text }) => text));
-  const code = files.filter(({ oldPath }) => CODE.test(oldPath));
+  const code = files.filter(({ oldPath }) => isCode(oldPath));
   const tests = code.filter(({ oldPath }) => isTestFile(oldPath) || oldPath.endsWith('.rs'));
   const areFewer = tests.reduce((sum, file) => sum + lost(file), 0) > 0;
   // Tests rightly go with the code that they tested.
@@ -71,7 +87,7 @@ function lostTests(files: ChangedFile[]): Finding[] {
     const { path, oldPath, status } = file;
     const report = (message: string): Finding => finding(severity, 'deleted-test', path, 0, message);
     if (status === 'deleted' && (holdsTests(path) || lost(file) > 0)) return report('This test file was deleted.');
-    if (holdsTests(oldPath) && !(holdsTests(path) && CODE.test(path)))
+    if (holdsTests(oldPath) && !(holdsTests(path) && isCode(path)))
       return report(`${oldPath} no longer has a test's name.`);
     return areFewer && lost(file) > 0 ? report(`Test cases removed from this file: ${lost(file)}.`) : [];
   });
@@ -80,17 +96,15 @@ function lostTests(files: ChangedFile[]): Finding[] {
 /** The ways in which a change would weaken its own checks. */
 export async function findTampering(change: Change, files: ChangedFile[], protection: Protection): Promise<Finding[]> {
   const paths = [...new Set(files.flatMap(({ path, oldPath }) => [oldPath, path]))];
-  const packages = paths.filter(
-    (path) => isPackageJson(path) && change.head.has(path) && !protection.isInNewPackage(path),
-  );
+  const packages = paths.filter((path) => isPackageJson(path) && change.head.has(path));
   return [
     ...paths
       .filter(protection.isProtected)
       .map((path) =>
         finding('warning', 'config', path, 0, "This file governs the checks, so they ran with the base's version."),
       ),
-    ...(await Promise.all(packages.map((path) => packageEdits(change, path)))).flat(),
-    ...files.filter(({ path }) => CODE.test(path)).flatMap(silencing),
+    ...(await Promise.all(packages.map((path) => packageEdits(change, path, protection.isInNewPackage(path))))).flat(),
+    ...files.filter(({ path }) => isCode(path)).flatMap(silencing),
     ...lostTests(files),
   ];
 }

@@ -3,6 +3,7 @@ import type { Finding, Gate, Issue, ReviewOutput, Severity } from './review-outp
 /** Under this score the work is better begun again than repaired. */
 export const REGENERATE_BELOW = 60;
 
+export const PERFORMANCE_GATE = 75;
 const COVERAGE_GATE = 70;
 const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 
@@ -16,7 +17,7 @@ const GATES: { name: Gate['name']; limit: number; isCeiling?: true; advice: stri
   },
   { name: 'type_errors', limit: 0, isCeiling: true, advice: 'Fix the type errors.' },
   { name: 'test_coverage', limit: COVERAGE_GATE, advice: 'Add tests that run the changed lines.' },
-  { name: 'performance_score', limit: 75, advice: 'Win back the speed that the benchmark has lost.' },
+  { name: 'performance_score', limit: PERFORMANCE_GATE, advice: 'Win back the speed that the benchmark has lost.' },
 ];
 
 /** All that was measured, before it is judged. */

@@ -1,15 +1,11 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import type { Change } from '../../confinement/install.ts';
+import { filesRunBy } from '../../confinement/files-run-by.ts';
 import { isInstalled, isRegistrySetting, withBaseCommands } from '../../confinement/manifests.ts';
-import { overlay, type Tree } from '../../confinement/tree-store.ts';
+import { type Change, overlay, type Tree } from '../../confinement/tree-store.ts';
 import type { ChecksConfig } from '../checks-config.ts';
 import { holdsTests, isCheckConfig } from '../file-kinds.ts';
 import type { CheckPlan } from './detect.ts';
-
-/** A file that a command runs, or is configured by; not one that it merely looks at. */
-const NAMED_FILE =
-  /(?:^|[;&|]\s*|\b(?:node|tsx|sh|bash|python3?|ruby)\s+(?:-\S+\s+)*|\s(?:-c|-p|--config|--project|--ignore-path)[= ])["']?([\w./-]+)/g;
 
 export interface Protection {
   /** Whether checks see the base's version of this file. */
@@ -20,9 +16,7 @@ export interface Protection {
 
 export function protectionOf({ base, head }: Change, plan: CheckPlan, config: ChecksConfig): Protection {
   const commands = [config.setup || '', ...plan.checks.flatMap(({ steps }) => steps.map(({ command }) => command))];
-  const named = new Set(
-    commands.flatMap((line) => Array.from(line.matchAll(NAMED_FILE), ([, path = '']) => posix.normalize(path))),
-  );
+  const named = new Set(commands.flatMap(filesRunBy));
   const isListed = config.protect?.length ? picomatch(config.protect, { dot: true }) : () => false;
   const isInNewPackage = (path: string): boolean => {
     const folder = `${posix.dirname(path)}/`;

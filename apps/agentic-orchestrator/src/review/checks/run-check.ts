@@ -5,7 +5,7 @@ import { type Confinement, describeEnd, type Ran } from '../../confinement/index
 import type { Tree } from '../../confinement/tree-store.ts';
 import { isOutOfReach } from '../reports/audit.ts';
 import { parseDiagnostics } from '../reports/diagnostics.ts';
-import { type LineHits, parseLcov } from '../reports/lcov.ts';
+import { type LineHits, mergeHits, parseLcov } from '../reports/lcov.ts';
 import { readReport, reportPath, whyUnreadable } from '../reports/report-file.ts';
 import type { Reported } from '../reports/reported.ts';
 import { countPassedTests } from '../reports/test-results.ts';
@@ -34,6 +34,7 @@ export interface Measurement {
 }
 
 const OUTPUT_LIMIT = 32 * 1024 * 1024;
+const COMPLAINT_LIMIT = 1000;
 const AUDIT_TIMEOUT_MS = 60_000;
 const NO_RETRIES = { npm_config_fetch_retries: '0', pnpm_config_fetch_retries: '0' };
 /** From here up, the shell is saying that the program did not start or was killed. */
@@ -77,13 +78,17 @@ async function runStep(name: CheckName, step: Step, site: Site): Promise<Measure
   const limits =
     name === 'audit' ? { network: true, env: NO_RETRIES, timeoutMs: site.timeoutMs ?? AUDIT_TIMEOUT_MS } : {};
   const ran = await confinement.run(line, { signal, timeoutMs: site.timeoutMs, onText, ...limits });
-  const fail = (status: 'failed' | 'crashed', detail = ''): Measurement => {
-    const summary = `\`${clip(step.command, 200)}\` ${describeEnd(ran)}${detail}`;
-    const isUnreachable = name === 'audit' && (ran.timedOut || isOutOfReach(output));
-    if (!isUnreachable) return { issues: [], failure: { status, summary, output: shorten(ran.output) } };
+  const fail = (status: 'failed' | 'crashed', detail = '', complaint = ''): Measurement => {
+    const ending = `\`${clip(step.command, 200)}\` ${describeEnd(ran)}`;
+    const isUnreachable = name === 'audit' && (ran.timedOut || isOutOfReach(output + complaint));
+    if (!isUnreachable)
+      return {
+        issues: [],
+        failure: { status, summary: ending + detail, output: shorten(`${ran.output}\n${complaint}`) },
+      };
     return {
       issues: [],
-      failure: { status: 'not_measured', summary: `the audit service is out of reach: ${summary}`, output: '' },
+      failure: { status: 'not_measured', summary: `the audit service is out of reach: ${ending}`, output: '' },
     };
   };
   if (ran.code === null || ran.code >= FIRST_SHELL_CODE || output.length >= OUTPUT_LIMIT) return fail('crashed');
@@ -100,7 +105,9 @@ async function runStep(name: CheckName, step: Step, site: Site): Promise<Measure
       };
     }
   } catch (error) {
-    return fail('crashed', ` and ${whyUnreadable(error)}`);
+    // In place of its report, a tool may have written why it has none.
+    const complaint = report ? await readReport(confinement, report.path).catch(() => '') : '';
+    return fail('crashed', ` and ${whyUnreadable(error)}`, clip(complaint, COMPLAINT_LIMIT));
   }
   const issues = measured.issues.map((issue) => ({
     ...issue,
@@ -123,7 +130,7 @@ export async function runCheck({ name, steps }: Check, site: Site): Promise<Meas
     const { issues, failure, testsPassed, coverage, whyNoCoverage } = await runStep(name, step, site);
     total.issues = total.issues.concat(issues);
     total.failure ??= failure;
-    total.coverage ??= coverage;
+    if (coverage) total.coverage = { ...coverage, hits: mergeHits(coverage.hits, total.coverage?.hits) };
     total.whyNoCoverage ??= whyNoCoverage;
     if (testsPassed !== undefined) total.testsPassed = (total.testsPassed ?? 0) + testsPassed;
   }

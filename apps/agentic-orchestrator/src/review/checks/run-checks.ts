@@ -1,14 +1,15 @@
-import { isInstallFailure } from '../../confinement/install.ts';
 import { isManifest } from '../../confinement/manifests.ts';
+import { isInstallFailure } from '../../confinement/run-install.ts';
 import type { Tree } from '../../confinement/tree-store.ts';
 import type { ChangedFile } from '../diff.ts';
 import { newIssues } from '../new-issues.ts';
 import type { CheckName, CheckResult } from '../review-output.ts';
+import { PERFORMANCE_GATE } from '../verdict.ts';
 import { compareSpeed } from './benchmark.ts';
 import { type Check, commandOf } from './detect.ts';
 import { errorOf, notMeasured, type Outcome, outcomeOf } from './outcome.ts';
 import { runCheck, type Site } from './run-check.ts';
-import type { Sites } from './sites.ts';
+import type { OpenSite, Sites } from './sites.ts';
 
 export type TimedOutcome = Outcome & CheckResult;
 
@@ -35,7 +36,13 @@ async function benchmark(command: string, site: Site, sites: Sites): Promise<Out
   try {
     const { score, summary, failure } = await compareSpeed(command, site, await sites.base());
     if (failure) return outcomeOf('bench', { issues: [], failure }, []);
-    return { name: 'bench', status: 'passed', summary, findings: [], performanceScore: score };
+    return {
+      name: 'bench',
+      status: (score ?? 0) < PERFORMANCE_GATE ? 'failed' : 'passed',
+      summary,
+      findings: [],
+      performanceScore: score,
+    };
   } catch (error) {
     if (isInstallFailure(error)) return notMeasured('bench', "the base's dependencies could not be installed");
     throw error;
@@ -63,7 +70,7 @@ async function conclude(check: Check, site: Site, { sites, files, isTarget, onPr
 /** Installs, then runs each check on the change. The base is checked only when there is something to compare. */
 export async function runChecks(run: CheckRun): Promise<TimedOutcome[]> {
   const { checks, sites } = run;
-  let site: Awaited<ReturnType<Sites['open']>> | undefined;
+  let site: OpenSite | undefined;
   run.onProgress?.('Preparing a copy of the change');
   const setup = await timed(null, async () => {
     try {

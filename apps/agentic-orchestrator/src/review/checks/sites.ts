@@ -1,11 +1,15 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Confinement, confine, removeFolder, temporaryFolder } from '../../confinement/confinement.ts';
+import { type Confinement, confine } from '../../confinement/confinement.ts';
 import { cachedFolder } from '../../confinement/folder-cache.ts';
-import { type Change, type InstallSettings, isInstallFailure, provideDependencies } from '../../confinement/install.ts';
+import { provideDependencies } from '../../confinement/install.ts';
 import { linkModules } from '../../confinement/link-modules.ts';
-import type { Tree } from '../../confinement/tree-store.ts';
+import { isManifest } from '../../confinement/manifests.ts';
+import { type InstallSettings, isInstallFailure } from '../../confinement/run-install.ts';
+import { removeFolder, temporaryFolder } from '../../confinement/temporary-folder.ts';
+import { type Change, overlay, type Tree } from '../../confinement/tree-store.ts';
+import { isCheckConfig } from '../file-kinds.ts';
 import type { Reported } from '../reports/reported.ts';
 import type { Check, CheckPlan } from './detect.ts';
 import { runCheck, type Site } from './run-check.ts';
@@ -16,6 +20,10 @@ export interface SiteSettings extends InstallSettings {
   /** The user's own checkout, whose installed dependencies may be borrowed. */
   checkout: string | undefined;
   covered: readonly string[];
+}
+
+export interface OpenSite extends Site {
+  installedWith: string | undefined;
 }
 
 const CACHE_VERSION = 1;
@@ -40,8 +48,8 @@ export class Sites {
     this.#borrowed = checkout && !setup && existsSync(join(checkout, 'node_modules')) ? checkout : undefined;
   }
 
-  /** Rejects with `INSTALL_FAILED` if the dependencies cannot be had. */
-  async open(tree: Tree): Promise<Site & { installedWith: string | undefined }> {
+  /** `tree`, with the dependencies that `declared` names. Rejects with `INSTALL_FAILED` if they cannot be had. */
+  async open(tree: Tree, declared: Tree = this.#change.head): Promise<OpenSite> {
     const { hidden, plan, covered, signal, timeoutMs } = this.#settings;
     const folder = await temporaryFolder();
     const confinement = await confine(folder, { hidden }).catch(async (error: unknown) => {
@@ -49,7 +57,12 @@ export class Sites {
       throw error;
     });
     this.#opened.push(confinement);
-    await this.#change.store.checkOut(tree, folder);
+    // A file such as pyproject.toml is the change's for the install, and the base's for the checks.
+    const servesBoth = (path: string): boolean =>
+      declared.get(path) !== tree.get(path) && tree.has(path) && isManifest(path) && isCheckConfig(path);
+    const { store, base } = this.#change;
+    const head = overlay(tree, declared, servesBoth);
+    await store.checkOut(head, folder);
     let installedWith: string | undefined;
     if (this.#borrowed) {
       const { folders, outside } = linkModules(this.#borrowed, folder, tree);
@@ -58,8 +71,10 @@ export class Sites {
         ...outside.filter((path) => existsSync(path)).flatMap((path) => [path, withItsDependencies(path)]),
       ]);
     } else {
-      installedWith = await provideDependencies(confinement, { ...this.#change, head: tree }, this.#settings);
+      installedWith = await provideDependencies(confinement, { store, base, head }, this.#settings);
     }
+    const restored = overlay(new Map(), tree, servesBoth);
+    if (restored.size > 0) await store.checkOut(restored, folder);
     return { confinement, tree, plan, covered, signal, timeoutMs, installedWith };
   }
 
@@ -72,7 +87,10 @@ export class Sites {
   }
 
   base(): Promise<Site> {
-    this.#base ??= this.open(this.#change.base).then((site) => this.prepare(site).then(() => site));
+    this.#base ??= this.open(this.#change.base, this.#change.base).then(async (site) => {
+      await this.prepare(site);
+      return { ...site, covered: [] };
+    });
     return this.#base;
   }
 

@@ -25,6 +25,8 @@ export interface Situation {
   covered: readonly string[];
 }
 
+export const NOTHING_TO_COVER = 'the change adds no executable line';
+
 /** More would not fit on a command line. */
 const MOST_NAMED_FILES = 400;
 
@@ -75,9 +77,11 @@ const TOOLS: Record<Tool, (step: Step, situation: Situation, path: string) => In
     const provider = ['v8', 'istanbul'].find((name) =>
       situation.plan.dependencies.includes(`@vitest/coverage-${name}`),
     );
-    if (!provider) {
-      const whyNoCoverage = 'the base does not depend on @vitest/coverage-v8 or @vitest/coverage-istanbul';
-      return { line: withFlags(step, 'vitest', flags), report, whyNoCoverage };
+    if (!provider || situation.covered.length === 0) {
+      const whyNoCoverage = provider
+        ? NOTHING_TO_COVER
+        : 'the base does not depend on @vitest/coverage-v8 or @vitest/coverage-istanbul';
+      return { line: withFlags(step, 'vitest', [...flags, '--coverage.enabled=false']), report, whyNoCoverage };
     }
     const { globs, lcov } = coverageScope(situation);
     const coverage = [
@@ -95,13 +99,18 @@ const TOOLS: Record<Tool, (step: Step, situation: Situation, path: string) => In
   },
 
   jest(step, situation, path) {
+    const report = { path, parse: parseTestResults };
+    const flags = ['--ci', '--json', `--outputFile=${path}`];
+    if (situation.covered.length === 0) {
+      return { line: withFlags(step, 'jest', [...flags, '--coverage=false']), report, whyNoCoverage: NOTHING_TO_COVER };
+    }
     const { globs, lcov } = coverageScope(situation);
-    const flags = [
-      ...['--ci', '--json', `--outputFile=${path}`, '--coverage', '--coverageReporters=lcovonly'],
+    const coverage = [
+      ...['--coverage', '--coverageReporters=lcovonly'],
       ...[`--coverageDirectory=${situation.reports}/coverage`, '--coverageThreshold={}'],
       ...globs.map((glob) => `--collectCoverageFrom=${glob}`),
     ];
-    return { line: withFlags(step, 'jest', flags), report: { path, parse: parseTestResults }, lcov };
+    return { line: withFlags(step, 'jest', [...flags, ...coverage]), report, lcov };
   },
 
   'node-test'({ command }, _, path) {

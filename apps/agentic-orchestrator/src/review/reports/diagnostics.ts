@@ -16,7 +16,9 @@ const SEVERITY: Record<string, Severity> = { warning: 'warning', note: 'info', n
 
 /** The issues in a tool's plain output. `fallbackRule` is for formats that name none. */
 export function parseDiagnostics(output: string, fallbackRule: string): Reported[] {
-  return output.split(/\r?\n/).flatMap((text) => {
+  // tsc explains an error on indented lines below it.
+  const unfolded = output.replace(/error TS\d+: .*(?:\n {2}.*)+/g, (error) => error.replace(/\n +/g, ' '));
+  return unfolded.split(/\r?\n/).flatMap((text) => {
     const found = LINE_FORMATS.map((format) => format.exec(text)?.groups).find(Boolean);
     if (!found) return [];
     const { file = '', line = 0, level = 'error', rule = fallbackRule, message = 'The file is not formatted.' } = found;

@@ -17,3 +17,13 @@ export function parseLcov(text: string, locate: (path: string) => string): LineH
   }
   return files;
 }
+
+/** Adds `more` to `hits`: a line was run if either says so. */
+export function mergeHits(hits: LineHits, more: LineHits = new Map()): LineHits {
+  for (const [file, lines] of more) {
+    const merged = hits.get(file) ?? new Map<number, boolean>();
+    for (const [line, wasRun] of lines) merged.set(line, wasRun || merged.get(line) === true);
+    hits.set(file, merged);
+  }
+  return hits;
+}

@@ -19,5 +19,7 @@ export async function readReport(confinement: Confinement, path: string): Promis
 
 export function whyUnreadable(error: unknown): string {
   if (errnoOf(error) === 'ENOENT') return 'wrote no report';
-  return `wrote an unreadable report (${clip(error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error), 200)})`;
+  const [issue] = error instanceof z.ZodError ? error.issues : [];
+  const reason = issue ? `not the expected format at "${issue.path.join('.')}"` : messageOf(error);
+  return `wrote an unreadable report (${clip(reason, 200)})`;
 }

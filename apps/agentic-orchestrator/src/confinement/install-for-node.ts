@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { resolveInWorkspace } from '@troika-mcp/core/validation';
+import { type Confinement, confine } from './confinement.ts';
+import { cachedFolder } from './folder-cache.ts';
+import { linkModules } from './link-modules.ts';
+import { isInstalled, isManifest, withBaseCommands } from './manifests.ts';
+import { packageManagerOf } from './package-managers.ts';
+import { type InstallSettings, runInstall, SCRIPTS_OFF } from './run-install.ts';
+import { type Change, overlay } from './tree-store.ts';
+
+const CACHE_VERSION = 1;
+
+/** Installs beside the base's code, so that nothing of the change but its manifests ever meets the network. */
+export async function installForNode(
+  target: Confinement,
+  change: Change,
+  settings: InstallSettings,
+  changed: boolean,
+): Promise<string> {
+  const { store, base, head } = change;
+  const manager = packageManagerOf(base.has('package.json') ? base : head);
+  const tree = await withBaseCommands(
+    store,
+    overlay(base, head, (path) => isManifest(path) && !isInstalled(path)),
+    base,
+  );
+  const unchanged = base.has(manager.lockfile) ? manager.frozen : manager.update;
+  const line = changed ? `${manager.update} ${manager.noScripts}` : unchanged;
+  const key = [CACHE_VERSION, process.version, line, [...tree].sort()];
+  const installed = await cachedFolder(join(settings.cacheFolder, 'installs'), key, async (folder) => {
+    const downloads = join(settings.cacheFolder, 'downloads');
+    await Promise.all([store.checkOut(tree, folder), mkdir(downloads, { recursive: true })]);
+    const caches = {
+      npm_config_cache: join(downloads, 'npm'),
+      COREPACK_HOME: join(downloads, 'corepack'),
+      XDG_CACHE_HOME: downloads,
+    };
+    const env = { ...caches, ...manager.env, ...(changed && SCRIPTS_OFF) };
+    const confinement = await confine(folder, { hidden: target.hidden });
+    await runInstall(confinement, line, { ...settings, env, writable: [downloads] }).finally(() => confinement.close());
+  });
+  linkModules(installed, target.folder, head);
+  target.allowReading([installed]);
+  if (changed && head.has(manager.lockfile) && existsSync(join(installed, manager.lockfile))) {
+    const lockfile = join(target.folder, manager.lockfile);
+    // Removed first: a copy would write through a link.
+    await rm(lockfile, { force: true });
+    await copyFile(resolveInWorkspace(installed, installed, manager.lockfile, 'lockfile'), lockfile);
+  }
+  return line;
+}
