@@ -222,6 +222,9 @@ importers:
         specifier: ^12.11.1
         version: 12.11.1
     devDependencies:
+      '@modelcontextprotocol/sdk':
+        specifier: ^1.32.3
+        version: 1.32.3(supports-color@7.2.0)(zod@4.6.7)
       '@troika-mcp/core':
         specifier: workspace:*
         version: link:../../packages/core
@@ -231,9 +234,18 @@ importers:
       '@troika-mcp/testkit':
         specifier: workspace:*
         version: link:../../packages/testkit
+      '@types/better-sqlite3':
+        specifier: ^9.6.0
+        version: 9.6.0
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
       kysely:
         specifier: ^0.28.21
         version: 0.28.21
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7

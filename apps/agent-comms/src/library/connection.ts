@@ -1,0 +1,66 @@
+import { setMaxListeners } from 'node:events';
+import type * as z from 'zod';
+import { Mailbox } from '../delivery/mailbox.ts';
+import { Session } from '../presence/session.ts';
+import type { Database } from '../storage/database.ts';
+import type { Tx } from '../storage/tables.ts';
+import { StorageError } from './errors.ts';
+import type { Handover } from './message-types.ts';
+import * as requests from './requests.ts';
+import { check } from './values.ts';
+
+type Operation<Request, Result> = (tx: Tx, request: Request) => Promise<Result>;
+type Viewed = { agentName?: string | undefined };
+
+/** One process's use of the store: it checks each request, and runs it in a transaction under the right name. */
+export class Connection {
+  readonly database: Database;
+  readonly session: Session;
+  readonly #mailboxes = new Map<string, Mailbox>();
+  readonly #closer = new AbortController();
+
+  constructor(database: Database) {
+    this.database = database;
+    this.session = new Session(database);
+    setMaxListeners(Infinity, this.closing);
+  }
+
+  get closing(): AbortSignal {
+    return this.#closer.signal;
+  }
+
+  async read<R extends Viewed, T>(schema: z.ZodType<R>, input: unknown, operation: Operation<R, T>): Promise<T> {
+    const request = check(schema, input);
+    return this.database.read(this.session.asViewer(request.agentName, (tx) => operation(tx, request)));
+  }
+
+  /** A write that needs no name, and takes none. */
+  async change<R extends Viewed, T>(schema: z.ZodType<R>, input: unknown, operation: Operation<R, T>): Promise<T> {
+    const request = check(schema, input);
+    return this.database.write(this.session.asViewer(request.agentName, (tx) => operation(tx, request)));
+  }
+
+  async act<R extends { agentName: string }, T>(
+    schema: z.ZodType<R>,
+    input: unknown,
+    operation: Operation<R, T>,
+  ): Promise<T> {
+    const request = check(schema, input);
+    return this.session.act(request.agentName, (tx) => operation(tx, request));
+  }
+
+  async wait(input: unknown): Promise<Handover> {
+    const request = check(requests.wait, input);
+    const mailbox =
+      this.#mailboxes.get(request.agentName) ?? new Mailbox(request.agentName, this.database, this.session);
+    this.#mailboxes.set(request.agentName, mailbox);
+    return mailbox.wait(request, this.closing);
+  }
+
+  async close(): Promise<void> {
+    this.#closer.abort(new StorageError('The store has been closed.'));
+    for (const mailbox of this.#mailboxes.values()) await mailbox.flush();
+    await this.session.close();
+    await this.database.close();
+  }
+}

@@ -1,0 +1,46 @@
+import type { Dialect } from '@troika-mcp/store';
+import { type Kysely, type SelectQueryBuilder, sql } from 'kysely';
+import type { MessageRow, Tables, Tx } from './tables.ts';
+
+// The one part of the app that differs between the databases. Both index trigrams, which need no word breaks.
+
+const SQLITE_INDEX = [
+  "create virtual table message_text using fts5 (body, content = '', contentless_delete = 1, tokenize = 'trigram')",
+  `create trigger index_message after insert on messages
+   begin insert into message_text (rowid, body) values (new.seq, new.body); end`,
+  'create trigger forget_message after delete on messages begin delete from message_text where rowid = old.seq; end',
+];
+
+export async function createSearchIndex(db: Kysely<unknown>, dialect: Dialect): Promise<void> {
+  if (dialect === 'sqlite') {
+    for (const statement of SQLITE_INDEX) await sql.raw(statement).execute(db);
+    return;
+  }
+  await sql`create extension if not exists pg_trgm`.execute(db);
+  // The database may have had the extension already, in any schema.
+  const home = sql<{
+    name: string;
+  }>`select extnamespace::regnamespace as name from pg_extension where extname = 'pg_trgm'`;
+  const schema = sql.raw(String((await home.execute(db)).rows[0]?.name));
+  await sql`create index message_text on messages using gin (body ${schema}.gin_trgm_ops)`.execute(db);
+}
+
+export type MessageQuery = SelectQueryBuilder<Tables, 'messages', MessageRow>;
+
+/** The messages before `before` that hold `text` in any letter case, newest first. */
+export function messagesHolding({ db, dialect }: Tx, text: string, before: number): MessageQuery {
+  const messages = db.selectFrom('messages').selectAll('messages');
+  if (dialect === 'sqlite' && [...text].length >= 3) {
+    // FTS5 seeks only by a whole number, and the driver binds every number as a float.
+    return messages
+      .innerJoin(sql<never>`message_text`.as('found'), (join) => join.on(sql<boolean>`found.rowid = messages.seq`))
+      .where(sql<boolean>`found.body match ${`"${text.replaceAll('"', '""')}"`}`)
+      .where(sql<boolean>`found.rowid < cast(${before} as integer)`)
+      .orderBy(sql`found.rowid`, 'desc') as MessageQuery;
+  }
+  const like = sql.raw(dialect === 'sqlite' ? 'like' : 'ilike');
+  return messages
+    .where(sql<boolean>`body ${like} ${`%${text.replace(/[%_!]/g, '!$&')}%`} escape '!'`)
+    .where('seq', '<', before)
+    .orderBy('seq', 'desc');
+}

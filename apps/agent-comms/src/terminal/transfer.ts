@@ -1,0 +1,31 @@
+import { open, rm } from 'node:fs/promises';
+import { messageOf, TroikaError } from '@troika-mcp/core/validation';
+import { StorageError, ValidationError } from '../library/errors.ts';
+import type { IRoomsAPI } from '../library/interface.ts';
+
+const toStdout = (text: string): Promise<unknown> => new Promise((resolve) => process.stdout.write(text, resolve));
+
+export async function exportStore(api: IRoomsAPI, path: string | undefined): Promise<void> {
+  if (path === undefined) return api.exportTo(toStdout);
+  // The file holds private messages, and an earlier export may be someone's only backup.
+  const file = await open(path, 'wx', 0o600).catch((error) => {
+    throw new ValidationError(`${path} cannot be created: ${messageOf(error)}.`, 'Name a new file.');
+  });
+  try {
+    await api.exportTo((text) => file.appendFile(text));
+    await file.sync();
+  } catch (error) {
+    await rm(path);
+    throw error instanceof TroikaError ? error : new StorageError(`${path} could not be written: ${messageOf(error)}.`);
+  } finally {
+    await file.close();
+  }
+}
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export async function importPath(api: IRoomsAPI, path: string): Promise<void> {
+  const { rooms, messages, problems } = await api.importFrom(path);
+  for (const problem of problems) console.error(problem);
+  console.log(`Imported ${counted(rooms, 'room')} and ${counted(messages, 'message')}.`);
+}
