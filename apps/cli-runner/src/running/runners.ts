@@ -20,11 +20,12 @@ export interface Runners {
 /** `~/.npm` or `$CARGO_HOME/registry` as a folder that exists. One for another system, or whose variable is unset, is left out. */
 function cacheFolder(declared: string): string[] {
   const path = declared
+    .replaceAll('$UID', String(process.getuid?.()))
     .replace(/^~(?=\/)/, homedir())
     .replace(/^\$(\w+)/, (_, name: string) => process.env[name] || 'unset');
   if (!isAbsolute(path) || (declared.startsWith('~/Library/') && process.platform !== 'darwin')) return [];
   try {
-    mkdirSync(path, { recursive: true });
+    mkdirSync(path, { recursive: true, mode: 0o700 });
   } catch {
     // It is a file, or cannot be made; the sandbox binds whatever exists.
   }

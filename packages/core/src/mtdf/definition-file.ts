@@ -38,7 +38,8 @@ function leavesIn(json: JsonFile): Leaf[] {
 
 /** Reads one definition. It runs nothing, and a file with any problem has no leaves. */
 export function readDefinition(path: string, bytes: Uint8Array): DefinitionFile {
-  const json = new JsonFile(path, bytes);
+  // Ahma reads null so, and writes it for what is unset.
+  const json = new JsonFile(path, bytes, { nullIsAbsent: true });
   const { name } = (json.value ?? {}) as Record<string, unknown>;
   return {
     path,

@@ -8,27 +8,28 @@ import { SHELL } from './shell-script.ts';
  * It is shell because the watchdog must be able to run it after this process has died.
  */
 export const END_GROUPS = `
+live_groups() {
+  if [ -r /proc/self/stat ]; then cat /proc/[0-9]*/stat | sed 's/ (.*) / /'
+  else ps -A -o pid= -o state= -o ppid= -o pgid=; fi |
+  awk -v roots="$*" '
+    BEGIN { for (n = split(roots, root); n; n--) doomed[root[n]] }
+    $2 !~ /^Z/ { parent[$1] = $3; group[$1] = $4; live[$4] }
+    END {
+      do {
+        grew = 0
+        for (p in parent)
+          if (!(group[p] in doomed) && (parent[p] in group) && (group[parent[p]] in doomed)) { doomed[group[p]]; grew = 1 }
+      } while (grew)
+      for (g in doomed) if (g + 0 > 1 && (!NR || g in live)) printf "%s ", g
+    }' || echo "$*"
+}
+signal() { for group in $groups; do kill -s "$1" -- "-$group"; done; }
 end_groups() {
   tenths=$1; shift
-  groups=$(
-    if [ -r /proc/self/stat ]; then cat /proc/[0-9]*/stat | sed 's/ (.*) . / /'
-    else ps -A -o pid= -o ppid= -o pgid=; fi |
-    awk -v roots="$*" '
-      BEGIN { for (n = split(roots, root); n; n--) doomed[root[n]] }
-      { parent[$1] = $2; group[$1] = $3 }
-      END {
-        do {
-          grew = 0
-          for (p in parent)
-            if (!(group[p] in doomed) && (parent[p] in group) && (group[parent[p]] in doomed)) { doomed[group[p]]; grew = 1 }
-        } while (grew)
-        for (g in doomed) if (g + 0 > 1) print g
-      }'
-  )
-  signal() { gone=1; for group in \${groups:-$roots}; do kill -s "$1" -- "-$group" && gone=0; done; return $gone; }
-  roots=$*
-  signal TERM && sleep 0.01
-  while [ "$tenths" -gt 0 ] && signal 0; do sleep 0.1; tenths=$((tenths - 1)); done
+  groups=$(live_groups "$@")
+  signal TERM
+  sleep 0.01
+  while groups=$(live_groups $groups) && [ -n "$groups" ] && [ "$tenths" -gt 0 ]; do sleep 0.1; tenths=$((tenths - 1)); done
   signal KILL
 }`;
 

@@ -40,13 +40,14 @@ export class JsonFile {
   readonly #text: string;
   #tree: Node | undefined;
 
-  constructor(file: string, bytes: Uint8Array) {
+  /** With `nullIsAbsent`, a key whose value is null counts as not given. */
+  constructor(file: string, bytes: Uint8Array, { nullIsAbsent = false } = {}) {
     this.file = file;
     this.#text = bytes.length > JSON_FILE_LIMIT ? '' : new TextDecoder().decode(bytes);
     if (bytes.length > JSON_FILE_LIMIT) this.#add(0, `The file is larger than ${JSON_FILE_LIMIT} bytes.`, 'Split it.');
     else if (/[\0\ufffd]/.test(this.#text)) {
       this.#add(this.#text.search(/[\0\ufffd]/), 'The file is not UTF-8 text.', 'Save it as UTF-8.');
-    } else this.value = this.#parse();
+    } else this.value = this.#parse(nullIsAbsent);
   }
 
   /** The value as `schema` reads it, or undefined with the reasons added to `problems`. */
@@ -68,7 +69,7 @@ export class JsonFile {
   }
 
   /** One pass that also refuses a key given twice, of which one would be lost, and nesting past the stack. */
-  #parse(): unknown {
+  #parse(nullIsAbsent: boolean): unknown {
     const outermost: unknown[] = [];
     const open: (unknown[] | Record<string, unknown>)[] = [outermost];
     let key = '';
@@ -79,7 +80,7 @@ export class JsonFile {
     const put = (value: unknown): void => {
       const parent = open.at(-1) ?? outermost;
       if (Array.isArray(parent)) parent.push(value);
-      else parent[key] = value;
+      else parent[key] = value === null && nullIsAbsent ? undefined : value;
     };
     const enter = (container: unknown[] | Record<string, unknown>, offset: number): void => {
       put(container);

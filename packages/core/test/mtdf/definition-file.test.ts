@@ -82,7 +82,9 @@ describe('problems', () => {
 
   test("Ahma's built-in files and idle keys are no problem", () => {
     expect(read({ name: 'await', anything: 1 }, 'await.json')).toMatchObject({ leaves: [], problems: [] });
-    expect(read({ input_schema: {}, monitor_level: 'x', ...withOption({ positional: true }) }).leaves).toHaveLength(1);
+    expect(
+      read({ timeout_seconds: null, input_schema: {}, monitor_level: 'x', ...withOption({ positional: true }) }).leaves,
+    ).toHaveLength(1);
   });
 
   test('any damage gives usable tools or a problem, never a crash', () => {
