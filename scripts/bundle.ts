@@ -1,7 +1,8 @@
 // Bundles the package in the current folder: `tsx bundle.ts ENTRY…`.
 // Its `dependencies` stay outside for npm to install; all else that it imports goes into `dist`.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type Plugin } from 'esbuild';
+import { licenceNotices } from './licence-notices.ts';
 
 const manifest: { dependencies?: Record<string, string> } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -13,7 +14,8 @@ const withoutAjv: Plugin = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-await build({
+const { metafile } = await build({
+  metafile: true,
   entryPoints: process.argv.slice(2),
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
@@ -33,3 +35,4 @@ await build({
   plugins: [withoutAjv],
   logLevel: 'warning',
 });
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));

@@ -5,9 +5,10 @@ import { fileURLToPath } from 'node:url';
 
 export const repositoryRoot: string = fileURLToPath(new URL('../../..', import.meta.url));
 
-/** The built entry point of an app. */
+/** The entry point of an app: as built here, or as installed under the npm prefix in `TROIKA_PREFIX`. */
 export function builtServer(app: string): string {
-  return join(repositoryRoot, 'apps', app, 'dist/main.js');
+  const prefix = process.env.TROIKA_PREFIX;
+  return prefix ? realpathSync(join(prefix, 'bin', app)) : join(repositoryRoot, 'apps', app, 'dist/main.js');
 }
 
 /** File contents by relative path. Anything but text or bytes is written as JSON. */
