@@ -93,6 +93,12 @@ it("does not hold the base's faults against a change that moves them", async () 
     expect(checkOf(output, name).summary).toContain('not from this change');
 });
 
+it('sees an uncaught error behind a test that the base fails too', async () => {
+  const { write, review } = project({ 'test/old.test.ts': testOf('double', '../src/double', 9) });
+  write({ 'test/new.test.ts': `${testOf('double', '../src/double', 8)}void Promise.reject(new Error('Lost'));` });
+  expect((await review()).issues).toMatchObject([{ rule: 'test/unhandled', message: 'Error: Lost' }]);
+});
+
 it('fails a linter and a compiler that crash, although they do on the base too', async () => {
   const { write, review } = project({
     'biome.json': { linter: 7 },

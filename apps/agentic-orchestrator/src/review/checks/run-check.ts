@@ -96,7 +96,7 @@ async function runStep(name: CheckName, step: Step, site: Site): Promise<Measure
   let measured: Measurement;
   try {
     measured = report
-      ? report.parse(await readReport(confinement, report.path))
+      ? report.parse(await readReport(confinement, report.path), output)
       : readOutput(name, step, ran, output, site);
     if (lcov && (ran.code === 0 || measured.issues.length > 0)) {
       measured.coverage = {

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Confinement, confine } from '../../confinement/confinement.ts';
 import { cachedFolder } from '../../confinement/folder-cache.ts';
 import { provideDependencies } from '../../confinement/install.ts';
 import { linkModules } from '../../confinement/link-modules.ts';
-import { isManifest } from '../../confinement/manifests.ts';
+import { isManifest, isPackageJson } from '../../confinement/manifests.ts';
 import { type InstallSettings, isInstallFailure } from '../../confinement/run-install.ts';
 import { removeFolder, temporaryFolder } from '../../confinement/temporary-folder.ts';
 import { type Change, overlay, type Tree } from '../../confinement/tree-store.ts';
@@ -32,6 +32,12 @@ class BaseFailure extends Error {}
 
 /** A linked package needs the rest of the `node_modules` that it is in. */
 const withItsDependencies = (path: string): string => realpathSync(path).replace(/(?<=\/node_modules)\/.*/, '');
+
+/** Differs after an install anywhere in the checkout, which may change what a check finds in the base. */
+function installationMark(checkout: string, tree: Tree): unknown[] {
+  const folders = [...tree.keys()].filter(isPackageJson).map((path) => join(checkout, dirname(path), 'node_modules'));
+  return folders.map((folder) => [folder, statSync(folder, { throwIfNoEntry: false })?.mtimeMs]);
+}
 
 /** The private copies that checks run in. What the author's worktree has installed or ignores plays no part. */
 export class Sites {
@@ -104,7 +110,7 @@ export class Sites {
     const { cacheFolder, setup, signal } = this.#settings;
     try {
       if (check.name === 'audit') return await measure();
-      const installed = this.#borrowed && [this.#borrowed, statSync(join(this.#borrowed, 'node_modules')).mtimeMs];
+      const installed = this.#borrowed && installationMark(this.#borrowed, this.#change.base);
       const key = [CACHE_VERSION, process.version, check, setup, installed, [...this.#change.base]];
       const folder = await cachedFolder(join(cacheFolder, 'base-results'), key, async (empty) =>
         writeFile(join(empty, 'issues.json'), JSON.stringify(await measure())),

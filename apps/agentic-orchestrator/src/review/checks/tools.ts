@@ -11,7 +11,9 @@ import type { Step, Tool } from './steps.ts';
 /** A step made ready to run, and where its results will be. Without a `report`, its output is read. */
 export interface Invocation {
   line: string;
-  report?: { path: string; parse(text: string): { issues: Reported[]; testsPassed?: number } } | undefined;
+  report?:
+    | { path: string; parse(text: string, output: string): { issues: Reported[]; testsPassed?: number } }
+    | undefined;
   /** `isComplete` says that a file which the report leaves out has nothing to cover. */
   lcov?: { path: string; isComplete: boolean } | undefined;
   whyNoCoverage?: string;

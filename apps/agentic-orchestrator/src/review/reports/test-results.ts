@@ -22,15 +22,29 @@ function failure(file: string, name: string, detail: string): Reported {
   return { severity: 'error', file, line, message, rule: 'test/failed', identity: name };
 }
 
+/** Vitest fails a run for an error that no test caught, but tells of it only in its output. */
+function unhandledErrors(output: string): Reported[] {
+  return Array.from(
+    output.matchAll(/⎯ (?:Unhandled (?:Rejection|Error)|Uncaught Exception) ⎯+\n(.+)/g),
+    ([, message = '']) => ({
+      severity: 'error',
+      file: '',
+      line: 0,
+      message: clip(message, MESSAGE_LIMIT),
+      rule: 'test/unhandled',
+    }),
+  );
+}
+
 /** Reads Jest's JSON report, which Vitest writes too. */
-export function parseTestResults(json: string): { issues: Reported[]; testsPassed: number } {
+export function parseTestResults(json: string, output: string): { issues: Reported[]; testsPassed: number } {
   const { numPassedTests, testResults } = report.parse(JSON.parse(json));
   const issues = testResults.flatMap(({ name, status, message, assertionResults }) => {
     const failed = assertionResults.filter((result) => result.status === 'failed');
     if (status === 'failed' && failed.length === 0) return [failure(name, 'The file failed as a whole', message ?? '')];
     return failed.map(({ fullName, failureMessages }) => failure(name, fullName.trim(), failureMessages?.[0] ?? ''));
   });
-  return { issues, testsPassed: numPassedTests };
+  return { issues: [...issues, ...unhandledErrors(output)], testsPassed: numPassedTests };
 }
 
 /** The summaries of node:test, Mocha, pytest, cargo, Vitest, Jest, AVA and unittest. */
