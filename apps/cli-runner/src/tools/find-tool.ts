@@ -6,7 +6,6 @@ const DETAILED_MATCHES = 3;
 const PART_LIMIT = REPLY_LIMIT / 2 - 300;
 
 function relevance({ name, description }: Tool, words: readonly string[]): number {
-  if (name === words.join('_')) return Number.POSITIVE_INFINITY;
   const text = description.toLowerCase();
   const nameWords = name.split('_');
   const score = (word: string): number =>
@@ -16,6 +15,8 @@ function relevance({ name, description }: Tool, words: readonly string[]): numbe
 
 function search(tools: readonly Tool[], query: string): Tool[] {
   const words: string[] = query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const named = tools.filter((tool) => tool.name === words.join('_'));
+  if (named.length > 0) return named;
   const scored = tools.map((tool) => ({ tool, score: relevance(tool, words) })).filter(({ score }) => score > 0);
   if (scored.length > 0) return scored.sort((a, b) => b.score - a.score).map(({ tool }) => tool);
   const nearest = nearestName(
