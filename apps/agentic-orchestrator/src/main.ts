@@ -3,7 +3,7 @@ import { runServer } from '@troika-mcp/core/mcp';
 import manifest from '../package.json' with { type: 'json' };
 import { addCommands } from './commands/index.ts';
 import { openService } from './service.ts';
-import { APP, variable } from './settings/environment.ts';
+import { APP, SECRET_URLS, variable } from './settings/environment.ts';
 
 await runServer({
   name: APP,
@@ -11,7 +11,7 @@ await runServer({
   description: 'Takes a GitHub issue to a reviewed pull request.',
   needsWorkspace: !variable('GITHUB_REPOSITORY') && !variable('GITHUB_REPOSITORY_PATH'),
   init: {
-    secrets: ['GITHUB_TOKEN', 'ANTHROPIC_API_KEY'],
+    secrets: ['GITHUB_TOKEN', 'ANTHROPIC_API_KEY', ...SECRET_URLS],
     settings: [
       'ANTHROPIC_BASE_URL',
       'GITHUB_API_URL',
@@ -19,6 +19,11 @@ await runServer({
       'GITHUB_REPOSITORY_PATH',
       'AGENTIC_SANDBOX',
       'AGENTIC_SANDBOX_READ',
+      'AGENTIC_LOG',
+      'AGENTIC_ROOM',
+      'AGENTIC_COMMS_PATH',
+      'AGENT_COMM_DATA_DIR',
+      'SENTRY_ENVIRONMENT',
     ],
   },
   open: openService,

@@ -1,6 +1,8 @@
 import { attachResults, JobRegistry, jobTools } from '@troika-mcp/core/jobs';
 import type { Host, Service } from '@troika-mcp/core/mcp';
 import { lazyStore } from './journal/lazy-store.ts';
+import { reportTools } from './reports/tools.ts';
+import { Room } from './room/room.ts';
 import { APP, statePath } from './settings/environment.ts';
 import { AGENT_TOOLS } from './tools/agent-tools.ts';
 import { asJob } from './tools/as-job.ts';
@@ -16,11 +18,16 @@ const SHUTDOWN_GRACE_SECONDS = 0;
 export function openService({ workspace, notify }: Host): Service {
   const jobs = new JobRegistry({ app: APP, workspace: workspace ?? statePath(), toolPrefix: 'agentic_', notify });
   const { store, close } = lazyStore();
+  const room = Room.fromEnvironment((message) => notify('warning', message));
   return {
-    tools: [...AGENT_TOOLS.map((tool) => asJob(tool, jobs, { workspace, store })), ...jobTools(jobs)],
+    tools: [
+      ...AGENT_TOOLS.map((tool) => asJob(tool, jobs, { workspace, store, room })),
+      ...reportTools({ workspace, store }),
+      ...jobTools(jobs),
+    ],
     instructions: INSTRUCTIONS,
     amend: (reply, call) => attachResults(jobs, reply, call),
     drain: () => jobs.drain(SHUTDOWN_GRACE_SECONDS),
-    close,
+    close: async () => void (await Promise.all([close(), room?.close()])),
   };
 }

@@ -1,4 +1,5 @@
 import type { CommandLine } from '@troika-mcp/core/mcp';
+import { addReportCommands } from '../reports/commands.ts';
 import { AGENT_TOOLS } from '../tools/agent-tools.ts';
 import { performInTerminal } from './terminal.ts';
 import { addToolCommand } from './tool-command.ts';
@@ -6,6 +7,7 @@ import { addToolCommand } from './tool-command.ts';
 export function addCommands(commandLine: CommandLine<unknown>): void {
   const { program, host } = commandLine;
   for (const tool of AGENT_TOOLS) addToolCommand(commandLine, tool);
+  addReportCommands(commandLine);
   program
     .command('doctor')
     .description('Checks the keys, permissions, sandbox, configuration and detected checks.')

@@ -9,6 +9,7 @@ export const BODY_LIMIT = 65_536;
 
 export interface Comment extends Authored {
   id: number;
+  html_url: string;
 }
 
 /** The conversation of an issue or a pull request, oldest first. */

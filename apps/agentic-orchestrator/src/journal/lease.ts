@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { isAlive, type Owner, thisProcess } from '@troika-mcp/core/jobs';
 import { TroikaError } from '@troika-mcp/core/validation';
 import type { Work } from '@troika-mcp/store';
+import type { Kysely } from 'kysely';
 import type { JournalStore } from './open-store.ts';
 import type { Tables } from './tables.ts';
 
@@ -10,6 +11,16 @@ const TERM_MS = 60_000;
 const RENEWALS_PER_TERM = 4;
 
 type Process = Owner & { host: string };
+
+function isInForce({ process, expires_at }: Tables['leases'], now: number): boolean {
+  const holder: Process = JSON.parse(process);
+  return expires_at > now && (holder.host !== hostname() || isAlive(holder));
+}
+
+export async function isHeld(db: Kysely<Tables>, name: string, now: number): Promise<boolean> {
+  const held = await db.selectFrom('leases').selectAll().where('name', '=', name).executeTakeFirst();
+  return held !== undefined && isInForce(held, now);
+}
 
 /** The sole right to work on something. Every write of its holder, anywhere, first passes `write` or `confirm`. */
 export class Lease {
@@ -31,13 +42,11 @@ export class Lease {
     const lease = new Lease(store, name, termMs);
     await store.write(async (db, now) => {
       const held = await db.selectFrom('leases').selectAll().where('name', '=', name).executeTakeFirst();
-      if (held && held.holder !== lease.#holder && held.expires_at > now) {
+      if (held && held.holder !== lease.#holder && isInForce(held, now)) {
         const other: Process = JSON.parse(held.process);
-        if (other.host !== hostname() || isAlive(other)) {
-          throw new TroikaError('BUSY', `Process ${other.pid} on ${other.host} is working on ${name}.`, {
-            next: 'Wait for it, or cancel it.',
-          });
-        }
+        throw new TroikaError('BUSY', `Process ${other.pid} on ${other.host} is working on ${name}.`, {
+          next: 'Wait for it, or cancel it.',
+        });
       }
       const process: Process = { ...thisProcess(), host: hostname() };
       const row = { name, holder: lease.#holder, process: JSON.stringify(process), expires_at: now + termMs };

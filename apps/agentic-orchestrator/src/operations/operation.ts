@@ -1,11 +1,13 @@
 import type { JournalStore } from '../journal/open-store.ts';
 import type { Say } from '../progress/narration.ts';
+import type { Room } from '../room/room.ts';
 
 /** What an operation is given, by a job or by a command. */
 export interface CallContext {
   readonly workspace: string | undefined;
   readonly signal: AbortSignal;
   readonly say: Say;
+  readonly room?: Room | undefined;
   store(): Promise<JournalStore>;
 }
 

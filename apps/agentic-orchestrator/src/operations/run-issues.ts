@@ -2,6 +2,7 @@ import { plural } from '@troika-mcp/core/jobs';
 import { formatError } from '@troika-mcp/core/validation';
 import pLimit from 'p-limit';
 import type { RunState } from '../journal/tables.ts';
+import { reportError } from '../logs/report-error.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
 import { setStatus } from '../progress/status-label.ts';
 import type { RunRequest } from '../run/choose-run.ts';
@@ -75,7 +76,8 @@ export function runIssue(request: RunRequest, context: CallContext): Promise<Out
 /** The whole pipeline on each issue. One that stops does not stop the others. */
 export async function runIssues(requests: readonly RunRequest[], context: CallContext): Promise<Result> {
   const runs = await pLimit(ISSUES_AT_ONCE).map(requests, async (request) => {
-    const outcome = await runIssue(request, context).catch((caught: unknown): Outcome => {
+    const outcome = await runIssue(request, context).catch(async (caught: unknown): Promise<Outcome> => {
+      if (!context.signal.aborted) await reportError(caught, { issue: request.issue });
       const error = mask(formatError(caught));
       return { ok: false, data: { status: 'stopped', error }, text: error };
     });

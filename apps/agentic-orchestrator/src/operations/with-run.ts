@@ -2,12 +2,15 @@ import { formatDuration } from '@troika-mcp/core/jobs';
 import { messageOf, TroikaError } from '@troika-mcp/core/validation';
 import { requireBranchName } from '../agents/pr/branch-name.ts';
 import { chooseSandbox } from '../confinement/sandbox-choice.ts';
+import { escalations } from '../escalation/escalations.ts';
 import { Journal } from '../journal/journal.ts';
 import { Lease } from '../journal/lease.ts';
 import type { RunState } from '../journal/tables.ts';
+import { runLog } from '../logs/run-log.ts';
 import { logLine, narration } from '../progress/narration.ts';
 import { progressComment } from '../progress/progress-comment.ts';
 import { statusLabel } from '../progress/status-label.ts';
+import { roomPosts } from '../room/room-posts.ts';
 import type { Brief } from '../run/brief.ts';
 import { hasCode, type RunRequest } from '../run/choose-run.ts';
 import type { Observer } from '../run/events.ts';
@@ -27,9 +30,10 @@ export interface RunWork<Result> {
   settled?(settled: Settled): Promise<Result>;
 }
 
-function observersOf(run: Run, { say }: CallContext): Observer[] {
+function observersOf(run: Run, { say, room }: CallContext): Observer[] {
   const showsOnGitHub = !run.session.dryRun && run.brief.purpose !== 'inspect';
-  return [narration(say), ...(showsOnGitHub ? [progressComment(), statusLabel] : [])];
+  const reporters = [narration(say), runLog(), escalations(run), ...(room ? [roomPosts(room)] : [])];
+  return [...reporters, ...(showsOnGitHub ? [progressComment(), statusLabel] : [])];
 }
 
 export function refuseSettled({ pull, issue }: Settled): never {

@@ -1,6 +1,7 @@
 import { formatDuration } from '@troika-mcp/core/jobs';
 import { clip } from '@troika-mcp/core/validation';
 import { AGENTS } from '../agents/agent.ts';
+import { headingOf } from '../escalation/rules.ts';
 import type { Observer, RunEvent } from '../run/events.ts';
 import { mask } from '../text/mask.ts';
 
@@ -36,6 +37,8 @@ export function narration(say: Say): Observer {
           `${AGENTS.review.title}: ${event.review.quality_score}/100, ${event.review.passed ? 'passed' : 'not passing'}`,
           true,
         ];
+      case 'escalated':
+        return [`escalated. ${headingOf(event.rule)}. ${event.url}`, true];
       default:
         return undefined;
     }

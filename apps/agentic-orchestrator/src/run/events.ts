@@ -1,5 +1,6 @@
 import type { AgentName, LogLevel } from '../agents/agent.ts';
 import type { Analysis } from '../agents/issue/issue-agent.ts';
+import type { Rule } from '../escalation/rules.ts';
 import type { RunState } from '../journal/tables.ts';
 import type { ReviewOutput } from '../review/review-output.ts';
 import type { Run } from './run.ts';
@@ -12,6 +13,7 @@ export type RunEvent =
   | { type: 'task'; id: string; state: 'started' | 'merged' }
   | { type: 'analysed'; analysis: Analysis }
   | { type: 'reviewed'; review: ReviewOutput }
+  | { type: 'escalated'; rule: Rule; url: string }
   | { type: 'ended'; state: RunState; failure?: Failure | undefined };
 
 export interface Failure {

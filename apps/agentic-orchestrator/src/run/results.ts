@@ -2,6 +2,7 @@ import type { Task } from '../agents/coordinator/dag.ts';
 import type { Merged, TaskResult } from '../agents/coordinator/dispatch.ts';
 import type { Analysis } from '../agents/issue/issue-agent.ts';
 import type { Description } from '../agents/pr/describe-change.ts';
+import type { Rule } from '../escalation/rules.ts';
 import type { ReviewOutput } from '../review/review-output.ts';
 
 /** The run's work so far, as one commit on its start. */
@@ -27,5 +28,7 @@ export interface Results {
   /** The same, with the model's reading. */
   [subject: `review:${string}`]: ReviewOutput;
   [commit: `description:${string}`]: Description;
+  /** For `show`. Whether one has been sent is read from GitHub. */
+  [comment: `escalation:${number}`]: { rule: Rule; url: string };
   pull: { number: number; url: string };
 }

@@ -26,6 +26,8 @@ export async function findTarget(workspace: string | undefined): Promise<Target>
   return { repository, key, checkout };
 }
 
+export const repositoryFolder = (key: string): string => statePath('repositories', key.replaceAll(':', '_'));
+
 export interface SessionOptions extends Pick<RetryPolicy, 'signal' | 'onPause'> {
   target: Target;
   /** Without one, or in a dry run, nothing can be written to GitHub. */
@@ -67,7 +69,7 @@ export async function openSession({
   const github = new GitHub({ token, apiUrl: githubApiUrl(), repository, signal, onPause, permitWrite });
   const { data } = await github.request((api, repo) => api.repos.get(repo));
 
-  const folder = statePath('repositories', target.key.replaceAll(':', '_'));
+  const folder = repositoryFolder(target.key);
   const clone = await Clone.open(join(folder, 'clone.git'), async (empty) => {
     const origin = await originOf(checkout);
     const isSame = `${origin?.owner}/${origin?.repo}`.toLowerCase() === data.full_name.toLowerCase();

@@ -1,6 +1,7 @@
 import { formatProblem, JsonFile, TroikaError } from '@troika-mcp/core/validation';
 import * as z from 'zod';
 import { labelsSchema } from '../agents/issue/label-set.ts';
+import { escalationSchema } from '../escalation/roles.ts';
 import { readBlob } from '../git/commit-files.ts';
 import type { Repository } from '../git/run-git.ts';
 import { checksSchema } from '../review/checks-config.ts';
@@ -34,6 +35,7 @@ export const configSchema = z
       })
       .prefault({}),
     labels: labelsSchema.prefault({}),
+    escalation: escalationSchema.prefault({}),
     checks: checksSchema.optional().describe('Commands that replace the detected checks.'),
   })
   .meta({ title: 'agentic-orchestrator configuration' });

@@ -9,6 +9,8 @@ const KEYS = {
 };
 export type KeyName = keyof typeof KEYS;
 
+export const SECRET_URLS = ['AGENTIC_WEBHOOK_URL', 'SENTRY_DSN', 'AGENT_COMM_DATABASE_URL'];
+
 /** A blank counts as unset, as does a `${NAME}` that the client's config left unexpanded. */
 export function variable(name: string): string | undefined {
   const value = process.env[name]?.trim();
@@ -25,7 +27,10 @@ export function requireKey(name: KeyName): string {
 
 /** Our own secrets, to be masked wherever they turn up. */
 export function ownSecrets(): string[] {
-  return Object.keys(KEYS).flatMap((name) => variable(name) ?? []);
+  const urls = SECRET_URLS.flatMap((name) => variable(name) ?? []);
+  // The long part of such a URL is its key, which may turn up alone.
+  const keysInUrls = urls.flatMap((url) => url.match(/[\w-]{20,}/g) ?? []);
+  return [...Object.keys(KEYS).flatMap((name) => variable(name) ?? []), ...urls, ...keysInUrls];
 }
 
 export function githubApiUrl(): string {

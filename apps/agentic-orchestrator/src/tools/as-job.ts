@@ -1,17 +1,24 @@
 import { type JobContext, type JobRegistry, type Outcome, runAsJob } from '@troika-mcp/core/jobs';
 import { type Call, defineTool, type Tool } from '@troika-mcp/core/mcp';
+import { reportingErrors } from '../logs/reporting-errors.ts';
 import type { CallContext } from '../operations/operation.ts';
 import { statePath } from '../settings/environment.ts';
 import type { AgentTool } from './agent-tool.ts';
 import { fitReply } from './fit-reply.ts';
 
-export function asJob(tool: AgentTool, jobs: JobRegistry, shared: Pick<CallContext, 'workspace' | 'store'>): Tool {
+export function asJob(
+  tool: AgentTool,
+  jobs: JobRegistry,
+  shared: Pick<CallContext, 'workspace' | 'store' | 'room'>,
+): Tool {
   const work = async (args: Record<string, unknown>, call: Call, job: JobContext): Promise<Outcome> => {
     const say = (line: string): void => {
       job.write(`${line}\n`);
       job.progress(line);
     };
-    const { ok, verdict, data } = await tool.perform(args, { ...shared, signal: job.signal, say });
+    const { ok, verdict, data } = await reportingErrors(job.signal, { tool: tool.name }, () =>
+      tool.perform(args, { ...shared, signal: job.signal, say }),
+    );
     const report =
       call.via === 'cli' ? JSON.stringify(data) : await fitReply(data, statePath('results', `${job.id}.json`));
     return { ok, verdict, report };

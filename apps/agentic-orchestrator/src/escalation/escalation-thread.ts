@@ -1,0 +1,97 @@
+import { type Comment, createComment, listComments, markedBody } from '../github/comments.ts';
+import type { Label } from '../github/labels.ts';
+import { type MarkerData, marked, marker } from '../github/markers.ts';
+import { reportError } from '../logs/report-error.ts';
+import { failureOf } from '../run/failure.ts';
+import type { Run } from '../run/run.ts';
+import type { Config } from '../settings/config.ts';
+import { variable } from '../settings/environment.ts';
+import { handlesOf } from './roles.ts';
+import { type Escalation, RULES, type Rule } from './rules.ts';
+import { postToWebhook } from './webhook.ts';
+import { commentText, webhookText } from './wording.ts';
+
+const KIND = 'escalation';
+const LABEL_NAMES = { ja: '🚨エスカレーション', en: 'escalated' };
+
+type Posted = Comment & { marker: MarkerData };
+
+function labelOf({ escalation, labels }: Config): Label {
+  return { name: escalation.label ?? LABEL_NAMES[labels.set], color: 'b60205', description: 'A person is needed' };
+}
+
+/**
+ * The escalations on a run's issue or pull request. Their comments are the only record, so a machine with no journal
+ * sends nothing twice. A comment's marker says `webhook: owed` until the webhook has taken its message.
+ */
+export class EscalationThread {
+  readonly #run: Run;
+  readonly #number: number;
+  readonly #webhook = variable('AGENTIC_WEBHOOK_URL');
+  /** Comments, by id, whose message has had its turn in this call. */
+  readonly #tried = new Set<number>();
+
+  constructor(run: Run) {
+    this.#run = run;
+    this.#number = run.brief.issue.number;
+  }
+
+  async raise(escalation: Escalation): Promise<void> {
+    const { session, situation, config } = this.#run;
+    const { rule, subjects } = escalation;
+    const findEarlier = async (): Promise<Posted | undefined> => {
+      const ofRule = (await this.#posted()).filter((comment) => comment.marker.rule === rule);
+      const covered = new Set(ofRule.flatMap((comment) => comment.marker.subjects));
+      if (!subjects.every((subject) => covered.has(subject))) return undefined;
+      return ofRule.findLast((comment) => [comment.marker.subjects].flat().includes(subjects[0]));
+    };
+    const earlier = await findEarlier();
+    if (earlier) return this.#deliver(earlier, escalation);
+
+    // The label comes first: nothing is done again once the comment stands, so a person can take the label off.
+    await situation.labels.set([labelOf(config)]);
+    const data = { rule, subjects, webhook: this.#webhook && 'owed' };
+    const body = markedBody(KIND, data, commentText(escalation, this.#handles(rule, escalation.logins)));
+    const comment = await createComment(session.github, this.#number, body, findEarlier);
+    await this.#run.save(`escalation:${comment.id}`, { rule, url: comment.html_url });
+    await this.#run.emit({ type: 'escalated', rule, url: comment.html_url });
+    await this.#deliver({ ...comment, marker: data }, escalation);
+  }
+
+  /** Sends what an earlier call could not. */
+  async deliverOwed(): Promise<void> {
+    for (const comment of this.#webhook ? await this.#posted() : []) {
+      const { rule } = comment.marker;
+      if (Object.hasOwn(RULES, String(rule))) await this.#deliver(comment, { rule: rule as Rule });
+    }
+  }
+
+  async #posted(): Promise<Posted[]> {
+    const { github, people } = this.#run.session;
+    return marked(people, await listComments(github, this.#number), KIND);
+  }
+
+  #handles(rule: Rule, logins?: string[]): string[] {
+    return handlesOf(RULES[rule].roles, this.#run.config.escalation.roles, logins);
+  }
+
+  async #deliver(comment: Posted, escalation: Partial<Escalation> & { rule: Rule }): Promise<void> {
+    if (!this.#webhook || comment.marker.webhook !== 'owed' || this.#tried.has(comment.id)) return;
+    this.#tried.add(comment.id);
+    const { session, brief } = this.#run;
+    const { owner, repo } = session.target.repository;
+    const place = { name: `${owner}/${repo}#${this.#number}`, title: brief.issue.title, url: comment.html_url };
+    const text = webhookText(escalation, place, this.#handles(escalation.rule, escalation.logins));
+    try {
+      await postToWebhook(this.#webhook, text, session.signal);
+    } catch (error) {
+      session.signal.throwIfAborted();
+      const message = `${failureOf(error).message} The next run sends the escalation to it.`;
+      await this.#run.emit({ type: 'log', level: 'warning', message });
+      return reportError(error, { issue: this.#number });
+    }
+    const paid = marker(KIND, { ...comment.marker, webhook: 'sent' });
+    const edit = { comment_id: comment.id, body: String(comment.body).replace(/^.*/, () => paid) };
+    await session.github.request((api, repository) => api.issues.updateComment({ ...repository, ...edit }));
+  }
+}
