@@ -27,9 +27,8 @@ test('sed prints, and rewrites only once that is enabled', async () => {
     /^.*\no\/e$/,
   );
   const rewrite = { script: 's/one/1/', paths: ['a.txt'] };
-  await expect(plain.call('sed_in_place', rewrite).catch(() => ({ isError: true }))).resolves.toMatchObject({
-    isError: true,
-  });
+  expect((await plain.call('sed_in_place', rewrite)).text).toContain('UNKNOWN_TOOL');
+  expect(read('a.txt')).toContain('one');
 
   await (await serve(workspace, ['--enable', 'sed_in_place'])).run('sed_in_place', rewrite);
   expect([read('a.txt'), read('a.txt.bak')]).toEqual(['1\ntwo\nthree\n', 'one\ntwo\nthree\n']);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isDefinitionName, readDefinition } from '@troika-mcp/core/mtdf';
 import { builtServer, type Files, repositoryRoot, StdioClient, tempFolder, writeFiles } from '@troika-mcp/testkit';
 import { expect, onTestFinished } from 'vitest';
+import { finish } from '../project.ts';
 
 export const SECRET = 'kept outside the workspace';
 export const catalogueFolder = join(repositoryRoot, 'tools');
@@ -47,11 +48,7 @@ export async function serve(workspace: string, flags: string[] = [], env: NodeJS
     env: { ...IDENTITY, XDG_STATE_HOME: tempFolder(), ...env },
   });
   onTestFinished(async () => void (await client.close()));
-  const call = async (tool: string, args: object = {}) => {
-    const reply = await client.call(tool, args);
-    const id = /\bjob_\w+/.exec(reply.text)?.[0];
-    return id && !/^\w+: exit /.test(reply.text) ? client.call('await', { id }) : reply;
-  };
+  const call = (tool: string, args: object = {}) => finish(client, tool, args);
   /** Calls a tool that must succeed. */
   const run = async (tool: string, args: object = {}) => {
     const { text } = await call(tool, args);
