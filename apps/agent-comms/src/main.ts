@@ -9,6 +9,7 @@ await runServer<Flags>({
   version: manifest.version,
   description: manifest.description,
   needsWorkspace: false,
+  init: { secrets: ['AGENT_COMM_DATABASE_URL'], settings: ['AGENT_COMM_DATA_DIR'] },
   open: openService,
   extend: addCommands,
 });

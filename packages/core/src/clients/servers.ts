@@ -1,11 +1,10 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
-import { findProgram } from '../process/find-program.ts';
 import { messageOf, TroikaError } from '../validation/index.ts';
 import type { App } from './command.ts';
+import { findServerScript } from './find-server.ts';
 
 export const SERVER_NAMES: readonly string[] = ['cli-runner', 'agentic-orchestrator', 'agent-comms'];
 
@@ -32,17 +31,6 @@ export function thisServer({ name, needsWorkspace, init }: App, program: Command
   };
 }
 
-/** An unrelated program may have the same name, and must not be run. */
-function isScriptOf(name: string, path: string): boolean {
-  try {
-    return (
-      JSON.parse(readFileSync(join(realpathSync(path), '../../package.json'), 'utf8')).name === `@troika-mcp/${name}`
-    );
-  } catch {
-    return false;
-  }
-}
-
 async function describe(script: string): Promise<Server> {
   try {
     return JSON.parse((await promisify(execFile)(process.execPath, [script, 'init', '--describe'])).stdout);
@@ -53,11 +41,8 @@ async function describe(script: string): Promise<Server> {
   }
 }
 
-/** This server and the others: beside it, as in a checkout or a `node_modules`, or else on `PATH`. */
+/** This server first. */
 export function installedServers(own: Server): Promise<Server[]> {
-  const others = SERVER_NAMES.filter((name) => name !== own.name).flatMap((name) => {
-    const places = [join(own.script, '../../..', name, 'dist/main.js'), findProgram(name, process.cwd())];
-    return places.find((path) => path !== undefined && isScriptOf(name, path)) ?? [];
-  });
-  return Promise.all([own, ...others.map(describe)]);
+  const others = SERVER_NAMES.filter((name) => name !== own.name);
+  return Promise.all([own, ...others.flatMap((name) => findServerScript(name, own.script) ?? []).map(describe)]);
 }

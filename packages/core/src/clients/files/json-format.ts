@@ -39,6 +39,9 @@ function append(text: string, parent: Node, key: string | number | undefined, va
   const indent = isOnOwnLine ? indentAt(text, last.offset) : outer + indentStep(text);
   const hasTrailingComma = last && commaAfter(text, last) !== undefined;
   const name = parent.type === 'object' ? `${JSON.stringify(key)}: ` : '';
+  if (last && !/[\r\n]/.test(text.slice(parent.offset, endOf(parent)))) {
+    return [insert(endOf(last), `, ${name}${JSON.stringify(value)}`)];
+  }
   const member = `${lineEndOf(text)}${indent}${name}${render(text, value, indent)}${hasTrailingComma ? ',' : ''}`;
   const closing = endOf(parent) - 1;
   const at = skipBack(text, closing, /\s/);
@@ -54,7 +57,7 @@ function remove(text: string, parent: Node, member: Node): Edit[] {
   const inside = text.slice(parent.offset + 1, member.offset) + text.slice(end, endOf(parent) - 1);
   if (inside.trim() === '') return [cut(parent.offset + 1, endOf(parent) - 1)];
   // The line break before it may be what ends a comment, so it goes only if another one follows.
-  const start = /[\r\n]/.test(text.charAt(end)) ? skipBack(text, member.offset, /\s/) : member.offset;
+  const start = skipBack(text, member.offset, /[\r\n]/.test(text.charAt(end)) ? /\s/ : / /);
   return [cut(start, end), ...(comma === undefined || comma === end - 1 ? [] : [cut(comma, comma + 1)])];
 }
 

@@ -1,4 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
+import { processEntry } from '../../process/process-table.ts';
 
 interface Ancestor {
   parent: number;
@@ -8,10 +9,9 @@ interface Ancestor {
 }
 
 const SHELLS = /^-?(?:\S*[\\/])?(?:(?:ba|da|z|k|a|fi|t?c)?sh|cmd|pwsh|powershell|env)(?:\.exe)?(?: |$)/i;
-const PACKAGE_RUNNERS =
-  /^(?:\S*node(?:\.exe)? .*[\\/]|\S*[\\/])?(?:npm|npx|pnpm|yarn|bunx)(?:-cli)?(?:\.\w+)?"?(?: |$)/i;
+const PACKAGE_RUNNERS = /^(?:\S*node )?(?:\S*\/)?(?:npm|npx|pnpm|yarn|bunx)(?:\.\w+)?(?: |$)|[\\/]np[mx]-cli\.js\b/;
 /** An editor starts servers from one of its helper processes and hooks from another. */
-const EDITOR_HELPERS = / --type=utility|^[^-]* Helper\b/;
+const EDITOR_HELPERS = /^\S+ (?:--type=utility|Helper\b)| Helper[ \w()]*\.app\//;
 
 function inputOf(pid: number | 'self'): string | undefined {
   try {
@@ -24,7 +24,7 @@ function inputOf(pid: number | 'self'): string | undefined {
 function fromProc(pid: number): Ancestor {
   const input = inputOf(pid);
   return {
-    parent: Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]),
+    parent: processEntry(pid)?.parent ?? 0,
     command: readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' '),
     sharesInput: input !== undefined && input === inputOf('self'),
   };

@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { isAlive } from '../../jobs/owner.ts';
 import { isInside, messageOf, physicalPath } from '../../validation/index.ts';
 import { clientProcess } from './client-process.ts';
-import type { News, NewsSource } from './news.ts';
+import type { NewsSource } from './news.ts';
 import { type Answer, isFolderPrivate, listSockets, type Question, SOCKET_FOLDER, socketPath } from './protocol.ts';
 
 /** Tells each batch of news to the first hook that asks. */
@@ -26,21 +26,19 @@ class Herald {
     const relieved = waitingSince !== undefined && waitingSince < this.#latestWaiter;
     const news =
       relieved || !this.#serves(roots) ? [] : await Promise.all([...this.#sources].map((source) => source()));
-    // A hook that has given up would take the news with it.
-    if (!hook.writable) return;
-    const answer: Answer = { texts: news.flat().flatMap((item) => this.#claim(item)), relieved };
-    hook.end(JSON.stringify(answer));
+    const fresh = news.flat().filter(({ topic, newest }) => newest > (this.#told.get(topic) ?? 0));
+    for (const { topic, newest } of fresh) this.#told.set(topic, newest);
+    const answer: Answer = { texts: fresh.map(({ text }) => text), relieved };
+    hook.write(JSON.stringify(answer), (error) => {
+      // The hook has given up, so the next one must be told.
+      if (error) for (const { topic } of fresh) this.#told.delete(topic);
+      hook.end();
+    });
   }
 
   #serves(roots: string[] | undefined): boolean {
     const workspace = this.#workspace;
     return !roots?.length || !workspace || roots.some((root) => isInside(physicalPath(workspace, root), workspace));
-  }
-
-  #claim({ topic, newest, text }: News): string[] {
-    if (newest <= (this.#told.get(topic) ?? 0)) return [];
-    this.#told.set(topic, newest);
-    return [text];
   }
 }
 
