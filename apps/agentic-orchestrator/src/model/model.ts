@@ -61,9 +61,15 @@ export class Model {
   ): Promise<ModelReply> {
     const { id, meter, onPause } = this.#options;
     meter.requireBudget();
-    const { content, stop_reason, usage } = await this.#attempt(signal, onPause, () =>
+    const {
+      content: blocks,
+      stop_reason,
+      usage,
+    } = await this.#attempt(signal, onPause, () =>
       this.#client.messages.stream({ ...request, model: id }, { signal }).finalMessage(),
     );
+    // The API may send a blank text block, and refuses to take one back.
+    const content = blocks.filter((block) => block.type !== 'text' || block.text.trim());
     keep?.({ content, stop_reason });
     await meter.record({
       input: usage.input_tokens,

@@ -47,6 +47,8 @@ export function progressComment(): Observer {
     else if (event.type === 'ended') Object.assign(activity, { failure: event.failure, tasks: new Set() });
     else return;
 
+    // A call that is refused before any agent starts is of no concern to the readers.
+    if (activity.failure && !comment) return;
     if (event.type === 'ended' || !comment) {
       clearTimeout(timer);
       return inTurn(post, run);

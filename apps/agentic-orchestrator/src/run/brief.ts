@@ -1,5 +1,5 @@
 import { type IssueText, issuePrompt } from '../agents/issue/issue-text.ts';
-import type { Feedback } from '../github/reviews.ts';
+import type { Feedback } from '../github/feedback.ts';
 import { paragraphs } from '../text/inert-text.ts';
 import { tagged } from '../text/prompt-parts.ts';
 
@@ -22,7 +22,9 @@ export interface Brief {
 
 /** The brief as the agents read it. */
 export function requestOf({ issue, priority, feedback }: Brief): string {
-  const comments = feedback.map(({ author, place, text }) => `${author}${place ? ` on ${place}` : ''}: ${text}`);
+  const comments = feedback.map(({ author, place, text, replyTo }) =>
+    paragraphs(replyTo && tagged('in_reply_to', replyTo), `${author}${place ? ` on ${place}` : ''}: ${text}`),
+  );
   return paragraphs(
     issuePrompt(issue),
     priority && tagged('priority', priority),

@@ -4,7 +4,7 @@ import type { IssueText } from '../agents/issue/issue-text.ts';
 import type { RunRecord } from '../journal/journal.ts';
 import type { RunState } from '../journal/tables.ts';
 import type { Brief } from './brief.ts';
-import type { Change } from './results.ts';
+import type { Change, Results } from './results.ts';
 
 export interface RunRequest {
   issue: number;
@@ -30,9 +30,10 @@ export const hasCode = (run: RunRecord<Brief>): boolean => run.agents.has('codeg
 
 function asksTheSame(last: RunRecord<Brief>, request: RunRequest, text: IssueText): boolean {
   const frozen = last.brief.issue;
-  if (last.state === 'needs_answers' || (request.rereads && last.state === 'paused' && !hasCode(last))) {
-    return isDeepStrictEqual(frozen, text);
-  }
+  const awaitsAnswers = (last.results.get('analysis') as Results['analysis'] | undefined)?.ai_executable === false;
+  const isAtRest = last.state === 'paused' && !hasCode(last);
+  const neverBegan = last.state === 'stopped' && last.results.size === 0;
+  if (awaitsAnswers || neverBegan || (request.rereads && isAtRest)) return isDeepStrictEqual(frozen, text);
   const isSame = (part: 'title' | 'body'): boolean => request[part] === undefined || text[part] === frozen[part];
   return isSame('title') && isSame('body');
 }

@@ -2,11 +2,11 @@ import { TroikaError, ValidationError } from '@troika-mcp/core/validation';
 import { cleanBody, type IssueText, readIssueText } from '../agents/issue/issue-text.ts';
 import { branchFor, requireBranchName } from '../agents/pr/branch-name.ts';
 import { listComments } from '../github/comments.ts';
+import { unansweredFeedback } from '../github/feedback.ts';
 import { getIssue } from '../github/issues.ts';
 import { IssueLabels } from '../github/labels.ts';
 import { marked } from '../github/markers.ts';
 import { getPull, openPullFor, type Pull } from '../github/pulls.ts';
-import { unansweredFeedback } from '../github/reviews.ts';
 import type { Journal, RunRecord } from '../journal/journal.ts';
 import type { Brief } from './brief.ts';
 import { canResume, hasCode, isUnfinished, type RunRequest, requireSame } from './choose-run.ts';
@@ -47,7 +47,11 @@ async function briefFor(
     return { ...common, purpose: 'implement', baseCommit: base.tip, startCommit: base.tip, branch };
   }
   const said = await unansweredFeedback(session.github, session.people, pull.number);
-  const feedback = said.map((item) => ({ ...item, text: cleanBody(item.text) }));
+  const feedback = said.map((item) => ({
+    ...item,
+    text: cleanBody(item.text),
+    replyTo: item.replyTo && cleanBody(item.replyTo),
+  }));
   return {
     ...common,
     purpose: request.restart ? 'implement' : feedback.length > 0 ? 'revise' : 'inspect',

@@ -24,7 +24,7 @@ export function inertLine(text: string, limit: number = LINE_LIMIT): string {
 export function inertMarkdown(text: string, limit: number = LINE_LIMIT): string {
   return inertLine(text, limit)
     .replace(/(?<!`)`[^`]+`(?!`)|[\\`<>[\]&|*_~$]/g, (piece) => (piece.length > 1 ? piece : `\\${piece}`))
-    .replace(/^(?:#(?=[# ])|[-+=])/, '\\$&');
+    .replace(/^(?:#(?!\d)|[-+=])/, '\\$&');
 }
 
 /** A file or branch name as a code span. */

@@ -16,10 +16,14 @@ const HIDDEN_HTML = [
   /<![A-Za-z[][\s\S]*?(?:>|$)/,
   /<\/?[A-Za-z][\w-]*(?=[\s/])(?:"[^"]*"|'[^']*'|[^"'<>])*>/,
 ].map(({ source }) => source);
-const IMAGE_TEXT = /!\[(?:[^[\]]|\[[^[\]]*\])*\](?=[([])/.source;
-const LINK_TITLE = /(?<=\]\(\s{0,9}[^\s()]{0,2000})\s+(?:"[^"]*"|'[^']*'|\([^()]*\))(?=\s*\))/.source;
+const IMAGE_TEXT = /!\[(?:[^[\]]|\[[^[\]]*\])*(?=\][([])/.source;
+const LINK_TITLE = /\]\(\s*(?:[^\s()]|\([^\s()]*\))+\s+(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\([^()]*\))(?=\s*\))/
+  .source;
 const IN_HTML = new RegExp(HIDDEN_HTML.join('|'), 'g');
 const IN_PROSE = new RegExp([/\\[^\w\s]/.source, '`+', ...HIDDEN_HTML, IMAGE_TEXT, LINK_TITLE].join('|'), 'g');
+const STRUCTURE = /^[\s>|:*+=_-]*$/;
+const DEFINITION = /^ {0,3}\[([^[\]]+)\]: *https?:\S+/;
+const LINK_LABEL = /\[([^[\]]+)\](?!:)/g;
 
 function withoutInvisible(text: string): string {
   let shapedUntil = 0;
@@ -30,9 +34,10 @@ function withoutInvisible(text: string): string {
   });
 }
 
-/** What stays of a hidden piece: a tag's name and address, and the place of an image. */
+/** What stays of a hidden piece: a tag's name, the place of an image, and their addresses. */
 function shownOf(hidden: string): string {
-  if (hidden.startsWith('![')) return '![]';
+  if (hidden.startsWith('![')) return '![';
+  if (hidden.startsWith(']')) return /^\]\(\s*\S+/.exec(hidden)?.[0] ?? '';
   const tag = /^<\/?[A-Za-z][\w-]*/.exec(hidden)?.[0];
   return tag ? `${tag}${/\s(?:href|src)="[^"\s]*"/.exec(hidden)?.[0] ?? ''}>` : '';
 }
@@ -71,10 +76,12 @@ function visibleBlock({ type, markup }: Token, source: string, columns: number):
 /** Markdown without what its reader on GitHub does not see, so that the model reads what a maintainer approved. */
 export function visibleText(text: string): string {
   const lines = text.split(/\r\n?|\n/);
-  // A line that belongs to no block is a link definition, which shows nowhere, or mere structure.
-  const shown: (string | undefined)[] = lines.map(
-    (line) => /^[\s>|:*+=_-]*$|^ {0,3}\[[\w-]{1,20}\]: *https?:\S+(?= |$)/.exec(line)?.[0],
-  );
+  // A line that belongs to no block is mere structure, or a link definition, of which only a used address shows.
+  const used = new Set(Array.from(text.matchAll(LINK_LABEL), ([, label]) => label?.toLowerCase()));
+  const shown = lines.map((line) => {
+    const [definition, label] = DEFINITION.exec(line) ?? [];
+    return STRUCTURE.test(line) ? line : used.has(label?.toLowerCase()) ? definition : undefined;
+  });
   let columns = 0;
   for (const token of markdown.parse(lines.join('\n'), {})) {
     if (token.type === 'table_open') columns = 0;
