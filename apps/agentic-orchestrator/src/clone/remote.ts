@@ -13,7 +13,7 @@ export interface RemoteOptions extends Pick<RetryPolicy, 'signal' | 'onPause'> {
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head'];
 /** A transfer that stalls for a minute fails, and is retried. */
 const STALL_LIMIT = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: '60' };
-const NO_SUCH_BRANCH = /couldn't find remote ref|invalid refspec/;
+const NOT_THERE = /couldn't find remote ref|invalid refspec|not our ref|unadvertised object/;
 const REFUSED = /rejected\]|Authentication failed|could not read Username|not found|error: 40[134]/;
 
 /** Copies what the user has already downloaded, to spare the network. Any failure only makes the first fetch longer. */
@@ -32,15 +32,14 @@ export class Remote {
   }
 
   /** Fetches a branch into `ref`, and gives its tip, or undefined if there is no such branch. */
-  async fetch(branch: string, ref: string): Promise<string | undefined> {
-    await this.#clone.unlock(ref);
-    try {
-      await this.#transfer(FETCH, `+refs/heads/${branch}:${ref}`);
-    } catch (error) {
-      if (error instanceof GitError && NO_SUCH_BRANCH.test(error.message)) return undefined;
-      throw error;
-    }
-    return this.#clone.find(ref);
+  fetch(branch: string, ref: string): Promise<string | undefined> {
+    return this.#fetch(`refs/heads/${branch}`, ref);
+  }
+
+  /** Fetches one commit, unless the clone has it. Says whether it is there now. */
+  async fetchCommit(commit: string): Promise<boolean> {
+    const ref = `refs/agentic/commits/${commit}`;
+    return ((await this.#clone.find(ref)) ?? (await this.#fetch(commit, ref))) !== undefined;
   }
 
   /** Moves a branch to `commit`, unless it has left `expected`, where undefined means that it does not exist. */
@@ -55,10 +54,21 @@ export class Remote {
     }
   }
 
+  async #fetch(source: string, ref: string): Promise<string | undefined> {
+    await this.#clone.unlock(ref);
+    try {
+      await this.#transfer(FETCH, `+${source}:${ref}`);
+    } catch (error) {
+      if (error instanceof GitError && NOT_THERE.test(error.message)) return undefined;
+      throw error;
+    }
+    return this.#clone.find(ref);
+  }
+
   #transfer(command: readonly string[], refspec: string, before?: () => Promise<void>): Promise<string> {
     const { url, token, signal, onPause } = this.#options;
     const isPassing = (error: unknown): boolean =>
-      error instanceof GitError && !NO_SUCH_BRANCH.test(error.message) && !REFUSED.test(error.message);
+      error instanceof GitError && !NOT_THERE.test(error.message) && !REFUSED.test(error.message);
     return withRetries(
       async () => {
         await before?.();

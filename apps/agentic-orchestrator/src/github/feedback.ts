@@ -16,6 +16,9 @@ export interface Feedback {
   replyTo?: string | undefined;
 }
 
+/** A comment that only starts a run says nothing to address. */
+const BARE_TRIGGER = /^\s*\/agentic(?:\s+restart)?\s*$/i;
+
 /** The feedback that no `answer` comment of ours lists yet. */
 export async function unansweredFeedback(github: GitHub, people: People, number: number): Promise<Feedback[]> {
   const [comments, reviews, lineComments] = await Promise.all([
@@ -43,7 +46,7 @@ export async function unansweredFeedback(github: GitHub, people: People, number:
   ];
   const feedback = await Promise.all(
     said.map(async ({ id, body, user, place, parent }) => {
-      if (!body?.trim() || readMarker(body) || answered.has(id) || !user) return [];
+      if (!body?.trim() || readMarker(body) || BARE_TRIGGER.test(body) || answered.has(id) || !user) return [];
       if (!(await people.canWrite(user))) return [];
       const replyTo = parent?.body && (await people.mayBeUs(parent.user)) ? parent.body : undefined;
       return [{ id, author: user.login, text: body, place, replyTo }];

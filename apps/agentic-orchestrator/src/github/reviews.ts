@@ -12,6 +12,7 @@ export interface LineNote {
 interface Review extends Authored {
   id: number;
   state: string;
+  commit_id: string | null;
 }
 
 export function listReviews(github: GitHub, number: number): Promise<Review[]> {

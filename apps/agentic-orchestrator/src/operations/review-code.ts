@@ -66,5 +66,5 @@ export async function reviewCheckout(
     meter: UNMETERED,
     signal,
   });
-  return resultOf(addModelReview(output, await readChange({ model }, { files, targetFiles, measured: output })));
+  return resultOf(addModelReview(output, await readChange({ model }, { files, measured: output })));
 }

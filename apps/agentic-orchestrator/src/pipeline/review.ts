@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { isInside } from '@troika-mcp/core/validation';
 import type { BaseAgent } from '../agents/agent.ts';
 import { readChange } from '../agents/review/review-agent.ts';
 import { addModelReview, readDiff, reviewChange } from '../review/index.ts';
@@ -46,9 +47,10 @@ export async function review(run: Run, change: Change, targetFiles?: string[]): 
     run.saved(name) ??
     (await run.step('review', 'review', async (agent) => {
       const measured = await runChecks(run, agent, change, targetFiles);
-      const files = await readDiff(run.session.clone, run.brief.baseCommit, change.commit);
+      const changed = await readDiff(run.session.clone, run.brief.baseCommit, change.commit);
+      const files = changed.filter(({ path }) => targetFiles?.some((target) => isInside(target, path)) ?? true);
       agent.log('info', 'reading the diff');
-      const opinion = await readChange(agent, { request: requestFor(run), files, targetFiles, measured });
+      const opinion = await readChange(agent, { request: requestFor(run), files, measured });
       const reviewed = addModelReview(measured, opinion);
       agent.recordMetric('quality_score', reviewed.quality_score);
       return run.save(name, reviewed);

@@ -5,9 +5,12 @@ import { tagged } from '../text/prompt-parts.ts';
 
 /** What a run was asked. Its text is frozen at the start: later edits on GitHub reach no agent. */
 export interface Brief {
-  /** To resolve the issue, to answer feedback on its pull request, or only to look at that pull request. */
-  purpose: 'implement' | 'revise' | 'inspect';
+  /** To resolve the issue, to answer feedback on its pull request, only to look at that, or to deploy it. */
+  purpose: 'implement' | 'revise' | 'inspect' | 'deploy';
+  /** A deployment is filed under its pull request, whose number and title stand here. */
   issue: IssueText;
+  /** For a deployment: the issue that its pull request resolves. */
+  resolves?: number | undefined;
   priority?: string | undefined;
   feedback: Feedback[];
   base: string;

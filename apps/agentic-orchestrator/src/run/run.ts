@@ -73,6 +73,7 @@ export class Run {
     const report: StepReport = { outcome: 'running', modelCalls: 0, tokens: NO_TOKENS, metrics: {} };
     const write = this.#journal.stepWriter(this.record.id, agent, step);
     await write(report);
+    this.record.agents.add(agent);
     let failure: Failure | undefined;
     try {
       await this.emit({ type: 'step-started', agent, step });

@@ -1,4 +1,3 @@
-import type { StdioClient, ToolResult } from '@troika-mcp/testkit';
 import { expect, onTestFinished } from 'vitest';
 import { isConfined, Stage, type StageOptions } from './stage.ts';
 
@@ -28,11 +27,4 @@ export async function run(stage: Stage, flags: string[] = [], env?: NodeJS.Proce
   return { exit, ...runs[0] };
 }
 
-/** Calls a tool, and waits for its job as a client would. */
-export async function finished(client: Pick<StdioClient, 'call'>, tool: string, args: Record<string, unknown>) {
-  const reply: ToolResult = await client.call(tool, args);
-  const id = /still running as (\S+)\./.exec(reply.text)?.[1];
-  const { text, isError } = id ? await client.call('agentic_await', { id }) : reply;
-  const json = text.split('\n').find((line) => line.startsWith('{'));
-  return { text, isError, data: json && JSON.parse(json) };
-}
+export { finished } from './finished.ts';

@@ -40,14 +40,13 @@ export interface Evidence {
   /** What the change is meant to do, if that is known. */
   request?: string | undefined;
   files: readonly ChangedFile[];
-  targetFiles?: readonly string[] | undefined;
   measured: ReviewOutput;
 }
 
 /** The model's reading of a diff. It is handed text and no tools, so it cannot change code. */
 export async function readChange(
   agent: Pick<BaseAgent, 'model'>,
-  { request, files, targetFiles, measured }: Evidence,
+  { request, files, measured }: Evidence,
 ): Promise<Opinion> {
   // Masked before they are cut, since half of a key is not recognised as one.
   const patches = files.map((file) => ({ path: file.path, text: mask(patchOf(file)) }));
@@ -59,7 +58,6 @@ export async function readChange(
       prompt: paragraphs(
         request,
         tagged('checks', formatReview(measured), CHECKS_LIMIT),
-        targetFiles && `Report findings only in: ${targetFiles.join(', ')}`,
         parts.length > 1 && `This is part ${index + 1} of ${parts.length} of the diff. Judge this part alone.`,
         tagged('diff', part),
       ),
