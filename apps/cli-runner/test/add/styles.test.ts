@@ -113,3 +113,34 @@ test('a value that only the usage shows is found', async () => {
   const { parameters } = await draft('p', 'Usage: p [--tag <tag>]\n\n  --tag\n    Which tag\n');
   expect(parameters()).toEqual({ tag: { type: 'string' } });
 });
+
+test.each([
+  ['<x>  Skip these (default: [])', { type: 'array' }],
+  ['<x>  Give more by repeating the option', { type: 'array' }],
+  ['<x>  Squeeze repeated lines', { type: 'string' }],
+  ['<x>  Number of tries', { type: 'integer' }],
+  ['<N>  Workers (default: auto)', { type: 'string' }],
+  ['<x>  Path to the rules', { type: 'string', format: 'path' }],
+  ['<x>  Read the given rule files', { type: 'string', format: 'path' }],
+  ['<N>  Lines, or "unlimited"', { type: 'string' }],
+  ['<x>  The mark will be repeated to fit', { type: 'string' }],
+  ['<PROFILE>  Which one', { type: 'string' }],
+  ['<date|age>  Since when', { type: 'string' }],
+  ['<x>  Comma-separated [possible values: a, b]', { type: 'string' }],
+])('the option --it %s', async (row, expected) => {
+  expect((await draft('p', `Usage: p\n\n  --it ${row}\n`)).parameters()).toEqual({ it: expected });
+});
+
+test('a size stays text, since it may have a unit', async () => {
+  const { parameters } = await draft('p', 'Usage: p\n\n  --max-size NUMBER  The most to fetch\n');
+  expect(parameters()).toEqual({ 'max-size': { type: 'string' } });
+});
+
+test('spellings may stand in columns, and a flag may have two rows', async () => {
+  const help = 'Usage: p\n\n  -c NUM  --cut=NUM  Cut it\n  --when  Show when\n  --when=KIND  Show which\n';
+  expect((await draft('p', help)).parameters()).toEqual({
+    cut: { type: 'integer', join: true },
+    when: { type: 'string', join: true },
+    'when-bare': { type: 'boolean', flag: '--when' },
+  });
+});

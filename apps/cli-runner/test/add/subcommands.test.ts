@@ -80,3 +80,15 @@ test('more options than a file can hold still give a valid draft', async () => {
   expect(problems).toEqual([]);
   expect(notes).toContain('Past a limit');
 });
+
+test('a cobra program that runs by itself is not given the word "help", which could be its input', async () => {
+  const help = COBRA.replace('Usage:', 'Usage:\n  flock [flags]');
+  const { asked, leaves } = await draft('flock', onlyAtTop(help));
+  expect(asked).toEqual(['--help', 'count --help', 'remove --help']);
+  expect(leaves.map((leaf) => leaf.name)).toEqual(['flock', 'flock_count', 'flock_remove']);
+});
+
+test('clap is known by its notation where the line about help is reworded', async () => {
+  const help = listing(['a']).replace('Print help', 'Explain\n  --home <DIR>  Where [env: P_HOME=]');
+  expect((await draft('p', onlyAtTop(help))).asked).toEqual(['--help', 'a --help']);
+});

@@ -27,25 +27,27 @@ const GO_TYPE = /^(string|u?int|float|duration|bool|list|map|stringTo[A-Z][a-z]+
 const WHOLE =
   /(?:^|_)(?:n|num|number|int|integer|count|port|jobs|threads|depth|lines|width|length|cols|columns|retries|pid)$/;
 const FRACTION = /(?:^|_)(?:float|seconds|secs|ratio)$/;
-const WITH_UNIT = /(?:^|_)(?:size|bytes|duration|time|interval|range|version|mode|list)$/;
+const WITH_UNIT = /(?:^|_)(?:size|bytes|duration|time|interval|range|version|mode|list|quota)$/;
 const PATH = /(?:file|filename|dir|directory|directories|folder|path|pathspec)s?\d?$/;
 const NO_PATH = /(?:^|_)(?:profile|pattern|glob|regexp?|url|format|type|name|xpath|jsonpath|separator|ext|mode)s?$/;
 const PATH_OPERAND = /(?:^|_)(?:input|output|source|src|dest|destination|dst|target|archive|script|config)s?$/;
 
 const PATH_SENTENCE =
   /^(?:(?!of |for )\S+ ){0,3}(?:path|file|filename|directory|folder)s?(?: (?:to|of|for|where|in|with|that|containing)\b|[.,:]| \(|$)/i;
+const GIVEN_PATH = /^[^.]*\b(?:the given|the specified|this) (?:\S+ )?(?:file|directory|folder|path)s?\b/i;
 const REPEATABLE =
-  /\b(?:(?:multiple|several|many) times|more than once|repeatable|repeated(?:ly)?\b(?! \w+s\b)|(?:specify|accepts?|allows?) multiple|\[array\])/i;
+  /\b(?:(?:multiple|several|many) times|more than once|repeatable|by repeating|(?:can|may) be repeated|repeatedly|(?:specify|accepts?|allows?) multiple|default: \[\])|\[array\]/i;
 
 function numberType({ name, placeholder, description }: Clues): ValueGuess['type'] {
   const [shown, own] = [snakeCase(placeholder), snakeCase(name)];
   const fallback = /default(?:s to| is|:|=)? "?(-?\d+(\.\d+)?)(?:[)\],]|\.?$|\.\s)/i.exec(description);
   const hasOtherDefault = !fallback && /default: "?[a-z]+"?[)\]]/i.test(description) && !/none/i.test(description);
-  if (/[,|:=[]/.test(placeholder) || hasOtherDefault || WITH_UNIT.test(shown)) return 'string';
+  const takesWord = hasOtherDefault || /["'`][a-z]+["'`]/.test(description);
+  if (/[,|:=[]/.test(placeholder) || takesWord || WITH_UNIT.test(shown) || WITH_UNIT.test(own)) return 'string';
   if (fallback?.[2] || FRACTION.test(shown) || /\[number\]/.test(description)) return 'number';
   if (WHOLE.test(shown) || /^(?:max|min|num)_/.test(shown)) return 'integer';
   const counts = /^(?:\S+ ){0,3}number of\b/i.test(description);
-  return (fallback || counts) && !WITH_UNIT.test(own) ? 'integer' : 'string';
+  return fallback || counts ? 'integer' : 'string';
 }
 
 function isPath({ name, placeholder, description, isOperand }: Clues): boolean {
@@ -56,7 +58,7 @@ function isPath({ name, placeholder, description, isOperand }: Clues): boolean {
     if (PATH.test(each.replace(/_name$/, '')) && !/profiles?$/.test(each)) return true;
     if (isOperand && PATH_OPERAND.test(each)) return true;
   }
-  return !names.some((each) => NO_PATH.test(each)) && PATH_SENTENCE.test(description);
+  return !names.some((each) => NO_PATH.test(each)) && (PATH_SENTENCE.test(description) || GIVEN_PATH.test(description));
 }
 
 /** A wrong guess refuses a good value, so whatever has no clear sign stays text. */

@@ -24,7 +24,7 @@ const startsWithFlag = (text: string): boolean => SPELLING.test(text);
 /** Splits `-o, --output FILE  Write here`, whichever way its flags are parted. */
 function splitRow(text: string): [words: string[], description: string] {
   let [term, beside] = columnsOf(text);
-  while (startsWithFlag(beside) && (term.endsWith(',') || /^-\w$/.test(term))) {
+  while (startsWithFlag(beside) && (term.endsWith(',') || /^-\w(?: [A-Z<]\S*)?$/.test(term))) {
     const [next, rest] = columnsOf(beside);
     [term, beside] = [`${term} ${next}`, rest];
   }
@@ -89,14 +89,4 @@ export function flagsIn(lines: Line[]): Flag[] {
     row += under.length;
   }
   return flags;
-}
-
-/** Some lists give only the flag, and leave it to a synopsis such as `[--tag <tag>]` to show that it has a value. */
-export function withValuesFromUsage(flags: Flag[], lines: Line[]): Flag[] {
-  const shown = lines.flatMap(({ text }) => [...text.matchAll(/[[|](--[\w-]+) (<[^>]{1,200}>)/g)]);
-  const placeholders = new Map(shown.map(([, spelling, placeholder]) => [spelling, placeholder]));
-  return flags.map((flag) => {
-    const placeholder = flag.takes === 'nothing' && flag.spellings.map((each) => placeholders.get(each)).find(Boolean);
-    return placeholder ? { ...flag, placeholder, takes: 'one' } : flag;
-  });
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { type Flag, flagsIn, withValuesFromUsage } from './flags.ts';
+import { withValuesShownElsewhere } from './flag-values.ts';
+import { type Flag, flagsIn } from './flags.ts';
 import { columnsOf, joinLines, type Line, linesOf, linesUnder } from './lines.ts';
 import { type HelpRequest, type Library, libraryOf, safeRequest } from './style.ts';
 import { type ListedCommand, subcommandsIn } from './subcommands.ts';
@@ -53,17 +54,13 @@ export function readHelp(text: string, command: readonly string[]): HelpPage | u
   const usageRows = new Set(usage.rows);
   const body = lines.map((line) => (usageRows.has(line) ? { ...line, indent: 0, text: '' } : line));
   const library = libraryOf(body);
-  const flags = withValuesFromUsage(flagsIn(body), lines);
+  const flags = withValuesShownElsewhere(flagsIn(body), lines);
   const subcommands = subcommandsIn(body, usage.forms[0] ?? '', basename(command[0] ?? ''), library);
   if (usage.rows.length + flags.length + subcommands.length === 0) return undefined;
   return {
     description: descriptionIn(body),
     library,
-    request: safeRequest(
-      lines,
-      library,
-      subcommands.some(({ word }) => word === 'help'),
-    ),
+    request: safeRequest(lines, library),
     forms: formsOf(library === 'argparse' ? usage.forms.map(withRemainderNamed) : usage.forms, command, flags),
     flags,
     operandDescriptions: operandDescriptionsIn(body),
