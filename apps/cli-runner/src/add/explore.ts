@@ -48,7 +48,8 @@ export async function explore(page: HelpPage, text: string, search: Search): Pro
       doubts.add(request === undefined ? 'unasked' : 'limit', path.join(' '));
       return undefined;
     }
-    const answer = await ask(request === 'help' ? [...command, 'help', ...path] : [...command, ...path, request]);
+    const words = request === 'help' ? ['help', ...path] : [...path, ...request.split(' ')];
+    const answer = await ask([...command, ...words]);
     // A program that repeats its parent's help would be followed for ever.
     tree.page = answer.text === parentText ? undefined : readHelp(answer.text, [...command, ...path]);
     const next = request === 'help' ? request : (forcedFlag ?? tree.page?.request);

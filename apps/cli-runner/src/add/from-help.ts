@@ -29,7 +29,7 @@ export async function draftFromHelp(
   { helpFlag, depth, follow }: DraftSettings,
   { ask, isConfined, sandboxFailure }: Omit<HelpRunner, 'close'>,
 ): Promise<Proposal> {
-  const argv = [...command, helpFlag];
+  const argv = [...command, ...helpFlag.split(' ')];
   const answer = await ask(argv);
   const page = readHelp(answer.text, command);
   if (!page) throw noHelp(argv, answer, isConfined);
@@ -40,6 +40,7 @@ export async function draftFromHelp(
   const notes = [
     'This is a draft. Check it, and delete what the agent should not use:',
     ...doubts.lines(),
+    '- Only values with "format": "path" are kept in the workspace. Look for file options that lack it.',
     '- Nothing is marked "read_only", since help cannot show that.',
     ...(sandboxFailure ? [`Help ran outside the sandbox. ${sandboxFailure}`] : []),
   ];

@@ -115,3 +115,8 @@ test('--from-catalogue copies a shipped file, which then serves', async () => {
   expect((await cli('add', 'git', '--from-catalogue')).stdout).toContain('git_status');
   expect((await cli('call', 'git_status', '--dry-run')).stdout).toMatch(/git.*status/);
 });
+
+test('--help-flag may be several words', async () => {
+  const { cli } = project(script(`[ "$2" = all ] && echo '${HANDWRITTEN}'`));
+  expect((await cli('add', './greet', '--help-flag=--help all')).stdout).toContain('greet_start');
+});
