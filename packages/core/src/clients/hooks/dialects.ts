@@ -1,6 +1,7 @@
 /** The fields that matter, of what the clients write to a hook's standard input. */
 export interface HookInput {
   hook_event_name?: string;
+  session_id?: string;
   /** The turn that is ending was itself started by a hook. Cursor counts such turns in `loop_count`. */
   stop_hook_active?: boolean;
   loop_count?: number;

@@ -5,27 +5,26 @@ import { createInterface } from 'node:readline';
 import { isAlive } from '../../jobs/owner.ts';
 import { isInside, messageOf, physicalPath } from '../../validation/index.ts';
 import { clientProcess } from './client-process.ts';
-import type { NewsSource } from './news.ts';
+import type { Newsroom } from './news.ts';
 import { type Answer, isFolderPrivate, listSockets, type Question, SOCKET_FOLDER, socketPath } from './protocol.ts';
 
 /** Tells each batch of news to the first hook that asks. */
 class Herald {
-  readonly #sources: Set<NewsSource>;
-  readonly #workspace: string | undefined;
+  readonly #room: Newsroom;
   readonly #told = new Map<string, number>();
   #latestWaiter = 0;
 
-  constructor(sources: Set<NewsSource>, workspace: string | undefined) {
-    this.#sources = sources;
-    this.#workspace = workspace;
+  constructor(room: Newsroom) {
+    this.#room = room;
   }
 
   async answer(line: string, hook: Socket): Promise<void> {
-    const { roots, waitingSince }: Question = JSON.parse(line);
+    const question: Question = JSON.parse(line);
+    const { waitingSince } = question;
     this.#latestWaiter = Math.max(this.#latestWaiter, waitingSince ?? 0);
     const relieved = waitingSince !== undefined && waitingSince < this.#latestWaiter;
-    const news =
-      relieved || !this.#serves(roots) ? [] : await Promise.all([...this.#sources].map((source) => source()));
+    const sources = relieved || !this.#serves(question) ? [] : [...this.#room.sources];
+    const news = await Promise.all(sources.map((source) => source()));
     const fresh = news.flat().filter(({ topic, newest }) => newest > (this.#told.get(topic) ?? 0));
     for (const { topic, newest } of fresh) this.#told.set(topic, newest);
     const answer: Answer = { texts: fresh.map(({ text }) => text), relieved };
@@ -36,8 +35,9 @@ class Herald {
     });
   }
 
-  #serves(roots: string[] | undefined): boolean {
-    const workspace = this.#workspace;
+  #serves({ conversation, roots }: Question): boolean {
+    const { conversations, workspace } = this.#room;
+    if (conversation && conversations.size > 0 && !conversations.has(conversation)) return false;
     return !roots?.length || !workspace || roots.some((root) => isInside(physicalPath(workspace, root), workspace));
   }
 }
@@ -53,10 +53,10 @@ function prepareFolder(ownSocket: string): void {
 }
 
 /** Answers hooks on a socket named for this process's client. It keeps no process alive. */
-export async function listen(sources: Set<NewsSource>, workspace: string | undefined): Promise<void> {
+export async function listen(room: Newsroom): Promise<void> {
   const path = socketPath(clientProcess(), process.pid);
   if (process.platform !== 'win32') prepareFolder(path);
-  const herald = new Herald(sources, workspace);
+  const herald = new Herald(room);
   const server = createServer((hook) => {
     createInterface({ input: hook.unref() })
       .on('error', () => {})

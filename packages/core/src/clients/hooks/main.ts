@@ -2,6 +2,7 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { clientProcess } from './client-process.ts';
 import { dialectFor, type HookInput } from './dialects.ts';
+import { endsProlongedTurn, markProlonged } from './prolonged.ts';
 import { type Answer, listSockets, type Question } from './protocol.ts';
 
 const ANSWER_TIMEOUT_MS = 2000;
@@ -53,18 +54,23 @@ async function wakeOnNews(client: number): Promise<void> {
   }
 }
 
+async function waitWhileIdle(input: HookInput, client: number): Promise<void> {
+  // Without a terminal, and in other clients that read Claude Code's settings, the turn would wait for this hook.
+  if (process.env.CLAUDE_CODE_ENTRYPOINT === 'cli' && !input.workspace_roots) await wakeOnNews(client);
+}
+
 async function main(): Promise<void> {
   const input: HookInput = JSON.parse(readFileSync(0, 'utf8').trim());
-  const dialect = dialectFor(input);
-  const client = dialect && clientWithServers();
-  if (!dialect || !client) return;
-  if (process.argv.includes('--idle')) {
-    // Without a terminal, and in other clients that read Claude Code's settings, the turn would wait for this hook.
-    if (process.env.CLAUDE_CODE_ENTRYPOINT === 'cli' && !input.workspace_roots) await wakeOnNews(client);
-    return;
-  }
-  const { texts } = await askServersOf(client, { roots: input.workspace_roots });
-  if (texts.length > 0) writeSync(1, JSON.stringify(dialect(texts.join('\n'))));
+  const client = clientWithServers();
+  if (!client) return;
+  const needsMark = input.hook_event_name === 'AfterAgent';
+  const dialect = needsMark && endsProlongedTurn(client) ? undefined : dialectFor(input);
+  if (!dialect) return;
+  if (process.argv.includes('--idle')) return waitWhileIdle(input, client);
+  const { texts } = await askServersOf(client, { roots: input.workspace_roots, conversation: input.session_id });
+  if (texts.length === 0) return;
+  if (needsMark) markProlonged(client);
+  writeSync(1, JSON.stringify(dialect(texts.join('\n'))));
 }
 
 // No failure here is worth disturbing the agent, so the status stays 0.

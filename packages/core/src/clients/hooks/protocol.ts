@@ -2,6 +2,8 @@ import { lstatSync, readdirSync } from 'node:fs';
 
 /** What a hook sends to a server, as one line of JSON. */
 export interface Question {
+  /** The hook's conversation, in a client that may hold several. */
+  conversation?: string | undefined;
   /** The folders of the hook's window, from a client that has several. */
   roots?: string[] | undefined;
   /** When the hook started, if it is one that waits. Only the latest of those is answered. */

@@ -46,7 +46,6 @@ test('each client is told in its own words, once for each batch, and the result 
   const context = (hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext: NUDGE } });
   for (const [event, output] of Object.entries({
     Stop: { decision: 'block', reason: NUDGE },
-    AfterAgent: { decision: 'deny', reason: NUDGE },
     stop: { followup_message: NUDGE },
     PostToolUse: context('PostToolUse'),
     AfterTool: context('AfterTool'),
@@ -83,6 +82,17 @@ test('news is kept, not spent, at moments to keep quiet, and then goes to one of
   }
   const hooks = await Promise.all([1, 2, 3, 4].map(() => runHook({ hook_event_name: 'stop', workspace_roots: [cwd] })));
   expect(hooks.filter(({ stdout }) => stdout !== '')).toHaveLength(1);
+});
+
+test('a turn that a hook has prolonged ends, also when Gemini CLI does not say that it was', async () => {
+  const { finishJob } = await startServer();
+  const end = { hook_event_name: 'AfterAgent', stop_hook_active: false };
+  await finishJob();
+  expect(await said(end)).toEqual({ decision: 'deny', reason: NUDGE });
+  await finishJob();
+  expect(await runHook(end)).toEqual(SILENCE);
+  expect((await said(end)).reason).toContain('2 finished jobs');
+  expect(await runHook({ ...end, stop_hook_active: true })).toEqual(SILENCE);
 });
 
 test('a hook hears its own client through shells and launchers, and not a client that started its client', async () => {
