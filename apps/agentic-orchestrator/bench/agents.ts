@@ -5,7 +5,6 @@ import { finished } from '../test/stage/finished.ts';
 import { call, turns, write } from '../test/stage/script.ts';
 import { Stage, tinyProject } from '../test/stage/stage.ts';
 
-const ROUNDS = 5;
 const LARGE = { files: 5000, linesEach: 60 };
 
 /** Each agent with its target for the mean time of a real run, in seconds. */
@@ -27,11 +26,11 @@ const codegen = turns(
 );
 
 /** The model answers at once and the one check is `true`, so what is left is our own time, and the stand-ins'. */
-async function measure(stage: Stage, size: string, report: (row: Row) => void): Promise<void> {
+async function measure(stage: Stage, size: string, rounds: number, report: (row: Row) => void): Promise<void> {
   const client = await StdioClient.connect(stage.launch());
   const rows = AGENTS.map((agent) => ({ ...agent, mcp: [] as number[], cli: [] as number[] }));
   // The first round makes the clone and the labels, and is not counted.
-  for (let round = 0; round <= ROUNDS * 2; round++) {
+  for (let round = 0; round <= rounds * 2; round++) {
     const { number } = stage.github.as('maintainer').openIssue({ title: 'Add discounts', body: 'See README.md.' });
     for (const { tool, command, scope, mcp, cli } of rows) {
       const overMcp = async (): Promise<void> => {
@@ -65,7 +64,7 @@ const start = (): Promise<Stage> =>
   Stage.start({ files: tinyProject({ checks: { test: 'true' } }), parts: { codegen } });
 
 export async function benchAgents(report: (row: Row) => void): Promise<void> {
-  await measure(await start(), '2 files', report);
+  await measure(await start(), '2 files', 5, report);
 }
 
 export async function benchLargeRepository(report: (row: Row) => void): Promise<void> {
@@ -85,5 +84,5 @@ export async function benchLargeRepository(report: (row: Row) => void): Promise<
     message: 'Grow',
     author: 'maintainer',
   });
-  await measure(stage, `${LARGE.files} files`, report);
+  await measure(stage, `${LARGE.files} files`, 3, report);
 }

@@ -1,9 +1,10 @@
 import { requireWorkspace } from '@troika-mcp/core/validation';
 import { readChange } from '../agents/review/review-agent.ts';
+import { removeWorktree } from '../clone/worktree.ts';
 import { type Repository, runGit } from '../git/run-git.ts';
 import { Model } from '../model/model.ts';
 import { UNMETERED } from '../model/tokens.ts';
-import { currentChange } from '../pipeline/current-change.ts';
+import { changeFolder, currentChange } from '../pipeline/current-change.ts';
 import { review } from '../pipeline/review.ts';
 import { logLine } from '../progress/narration.ts';
 import { addModelReview, findCheckout, formatReview, type ReviewOutput, reviewChange } from '../review/index.ts';
@@ -30,7 +31,12 @@ export function reviewIssue(
 ): Promise<Result> {
   return withRun(context, request, {
     needsSandbox: true,
-    work: async (run) => [resultOf(await review(run, await currentChange(run), targetFiles)), 'paused'],
+    async work(run) {
+      const output = await review(run, await currentChange(run), targetFiles);
+      // No later call takes an inspection up, so nothing else would remove its files.
+      if (run.brief.purpose === 'inspect') await removeWorktree(changeFolder(run));
+      return [resultOf(output), 'paused'];
+    },
   });
 }
 

@@ -8,8 +8,9 @@ const MENTION = /(?<![A-Za-z\d])@(?=[A-Za-z\d])/g;
 const CLOSING_WORD = /(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\s:*_~`]*/.source;
 const ISSUE_REFERENCE = /(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|gh-\d|https?:\/\/\S{1,250}\/(?:issues|pull)\/\d/.source;
 const CLOSING = new RegExp(`${CLOSING_WORD}(?=${ISSUE_REFERENCE})`, 'gi');
+const SKIP_CI = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]/gi;
 
-/** One line for a title or a commit message, which holds no secret, notifies nobody and closes no issue. */
+/** One line of a title or commit, which holds no secret, notifies nobody, closes no issue and skips no CI. */
 export function inertLine(text: string, limit: number = LINE_LIMIT): string {
   const line = clip(
     mask(text)
@@ -17,7 +18,10 @@ export function inertLine(text: string, limit: number = LINE_LIMIT): string {
       .trim(),
     limit,
   );
-  return clip(line.replace(MENTION, `@${ZERO_WIDTH_SPACE}`).replace(CLOSING, '$&issue '), limit);
+  return clip(
+    line.replace(MENTION, `@${ZERO_WIDTH_SPACE}`).replace(CLOSING, '$&issue ').replace(SKIP_CI, '($1)'),
+    limit,
+  );
 }
 
 /** The same for Markdown, where all but its code spans stays text: no HTML, images, links or headings. */

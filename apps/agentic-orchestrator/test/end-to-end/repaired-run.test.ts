@@ -107,5 +107,5 @@ test('the five tools carry one run forward, each with its own output', async () 
   expect(existsSync(flawed.folder)).toBe(false);
   expect(await use('agentic_pr_create')).toMatchObject({ pr_number: 2, passed: true });
   expect(['issue', 'coordinator', 'review', 'pr'].map((role) => stage.asked(role).length)).toEqual([1, 1, 2, 1]);
-  expect(stage.github.thread(1).comments).toHaveLength(1);
+  expect(stage.progress()).toHaveLength(1);
 });

@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StdioClient, tempFolder } from '@troika-mcp/testkit';
+import Database from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
 import { finished, run, setUp } from '../stage/for-tests.ts';
 import { call, opinion, plan, roleOf, script, taskOf, turns, write } from '../stage/script.ts';
@@ -119,8 +120,26 @@ test('a second process is refused while the first works, and goes on once that i
   expect((await server.call('agentic_output', { id })).text).toContain('#1 CodeGenAgent: a: write a.txt');
   await server.call('agentic_cancel', { id });
   expect((await server.call('agentic_await', { id })).text).toContain('cancelled');
-  expect(stage.github.thread(1).comments[0].body).toContain('**Stopped** (`CANCELLED`)');
+  expect(stage.progress()[0]).toContain('**Stopped** (`CANCELLED`)');
 
   await expectOneOfEverything(stage);
   await server.close();
+});
+
+test('a run whose lease has passed to another process pushes nothing', async () => {
+  const stage = await setUp();
+  const takeOver = () => {
+    const journal = new Database(join(stage.state, 'troika/agentic-orchestrator/journal.db'));
+    journal.exec("update leases set holder = 'another'");
+    journal.close();
+  };
+  // The last fetch before the push.
+  const hold = stage.github.hold(({ operation }) => operation.startsWith('git.') && stage.asked('pr').length > 0);
+  const outcome = run(stage);
+  await hold.reached;
+  takeOver();
+  hold.release();
+
+  expect((await outcome).error).toMatch(/^LEASE_LOST/);
+  expect(stage.github.branches).toEqual(['main']);
 });

@@ -101,7 +101,7 @@ test.each([
   expect(stage.github.branches).toEqual(['main']);
   const clone = /of (\S+clone\.git)/.exec(error)[1];
   expect(execFileSync('git', ['-C', clone, 'show', '--name-only', '--no-renames', BRANCH]).toString()).toContain(path);
-  expect(stage.github.thread(1).comments[0].body).not.toContain(stage.state);
+  expect(stage.progress()[0]).not.toContain(stage.state);
 });
 
 test('a change that holds a secret is not pushed, and once repaired has it in no commit', async () => {
@@ -143,7 +143,7 @@ test('nothing that a model says mentions anyone or closes another issue', async 
     /@maintainer|(closes|fix|fixed:) #2/i,
   );
   expect(github.pulls[0].body).not.toContain('![x]');
-  expect(github.thread(1).comments[0].body.match(/```|"\]/g)).toHaveLength(3);
+  expect(stage.progress()[0].match(/```|"\]/g)).toHaveLength(3);
   github.as('maintainer').merge(3);
   expect([github.thread(1).issue.state, other.state]).toEqual(['closed', 'open']);
 });

@@ -3,6 +3,7 @@ import { type GitHub, type GitHubOptions, startGitHub } from '@troika-mcp/testki
 import { type Model, type ModelRequest, startModel } from '@troika-mcp/testkit/model';
 import { projectEnv } from '@troika-mcp/testkit/project';
 import { sandboxStatus } from '../../src/confinement/sandbox-choice.ts';
+import { readMarker } from '../../src/github/markers.ts';
 import { type Parts, type Role, roleOf, script } from './script.ts';
 
 /** Without a sandbox, scripted code runs unconfined. CI must have one. */
@@ -19,6 +20,9 @@ export interface StageOptions extends GitHubOptions {
   parts?: Parts;
   issue?: { title: string; body?: string | null; labels?: string[] };
 }
+
+/** The demo and the benchmark run outside vitest, and must not reach the developer's webhook, room or database. */
+const PERSONAL = /^(ANTHROPIC_|GITHUB_|AGENTIC_|SENTRY_|CLAUDE_)/;
 
 const ISSUE = { title: 'Add discounts', body: 'Take a percentage off a price, rounded to whole cents.' };
 
@@ -45,11 +49,13 @@ export class Stage {
 
   launch(args: string[] = [], env: NodeJS.ProcessEnv = {}): Launch {
     const settings = { ...this.github.env, ...this.model.env, ...projectEnv, ...WAIVER, XDG_STATE_HOME: this.state };
-    const unset = { GITHUB_REPOSITORY_PATH: undefined, CLAUDE_PROJECT_DIR: undefined };
+    const unset = Object.fromEntries(
+      Object.keys(process.env).flatMap((name) => (PERSONAL.test(name) ? [[name, undefined]] : [])),
+    );
     return {
       args: [builtServer('agentic-orchestrator'), ...args],
       cwd: this.checkout,
-      env: { ...settings, ...unset, ...env },
+      env: { ...unset, ...settings, ...env },
     };
   }
 
@@ -68,6 +74,12 @@ export class Stage {
 
   labels(issue = 1): string[] {
     return this.github.thread(issue).issue.labels.map(({ name }) => name);
+  }
+
+  /** The bodies of the issue's progress comments, of which there should be one. */
+  progress(issue = 1): string[] {
+    const ours = this.github.thread(issue).comments.filter(({ user }) => user?.login !== 'stranger');
+    return ours.map(({ body }) => body).filter((body) => readMarker(body)?.kind === 'progress');
   }
 
   async close(): Promise<void> {

@@ -10,8 +10,9 @@ test.each([
   ['FIX\nhttps://github.com/a/b/issues/7', 'FIX issue https://github.com/a/b/issues/7'],
   ['**closes** GH-7', '**closes** issue GH-7'],
   ['ask @someone or @org/team', 'ask @\u200bsomeone or @\u200borg/team'],
+  ['Tidy up [Skip CI]', 'Tidy up (Skip CI)'],
   ['see #7, the prefix #8, me@example.com', 'see #7, the prefix #8, me@example.com'],
-])('%j mentions nobody and closes nothing', (text, line) => {
+])('%j has no effect on GitHub', (text, line) => {
   expect(inertLine(text)).toBe(line);
 });
 
