@@ -11,6 +11,11 @@ class Slot {
   }
 }
 
+const reused = new WeakSet<CompiledQuery['queryId']>();
+
+/** Whether a query comes from `prepared`, and so is worth keeping on the server. */
+export const isPrepared = (query: CompiledQuery): boolean => reused.has(query.queryId);
+
 const slots = new Proxy({}, { get: (_, name: string) => sql.val(new Slot(name)) });
 
 /** A query for a hot path. Building one takes longer than SQLite takes to run it, so it is built once. */
@@ -21,6 +26,7 @@ export function prepared<Schema, Values, Row>(
   return async (db, values) => {
     const query = compiled.get(db) ?? build(db, slots as Slots<Values>).compile();
     compiled.set(db, query);
+    reused.add(query.queryId);
     const parameters = query.parameters.map((item) =>
       item instanceof Slot ? values[item.name as keyof Values] : item,
     );

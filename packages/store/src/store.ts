@@ -22,7 +22,7 @@ export interface StoreOptions {
 export type Work<Schema, Result> = (db: Kysely<Schema>, now: number) => Promise<Result>;
 
 const PATIENCE_MS = 30_000;
-const LONGEST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 100;
 
 /** One app's database, shared with other processes. It opens and migrates on first use. */
 export class Store<Schema> {
@@ -111,7 +111,7 @@ export class Store<Schema> {
         const waited = performance.now() - since;
         if (!(error instanceof PassingError)) throw error;
         if (waited > (this.#options.patienceMs ?? PATIENCE_MS)) throw new StorageError(error.message, error);
-        await sleep(1 + Math.random() * Math.min(waited / 4, LONGEST_PAUSE_MS));
+        await sleep(1 + Math.random() * Math.min(waited * 4, LONGEST_PAUSE_MS));
       }
     }
   }

@@ -3,6 +3,7 @@ import { type CompiledQuery, PostgresAdapter, PostgresQueryCompiler, type QueryR
 import type pg from 'pg';
 import type { Access, Backend } from '../backend.ts';
 import { PassingError, StorageError } from '../errors.ts';
+import { isPrepared } from '../prepared.ts';
 import { listen } from './listener.ts';
 import { type Connection, hangUp, Server } from './server.ts';
 
@@ -38,6 +39,7 @@ export class PostgresBackend implements Backend {
   readonly #signature = randomUUID();
   #connection: Connection | undefined;
   #lost = false;
+  #keepsStatements = false;
   #access: Access = 'read';
 
   constructor(app: string, url: string) {
@@ -54,8 +56,9 @@ export class PostgresBackend implements Backend {
     return results.at(-1)?.rows[0].now;
   }
 
-  async execute<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-    const { rows, rowCount } = await this.#query(sql, [...parameters]);
+  async execute<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    const name = this.#keepsStatements && isPrepared(query) ? query.queryId.queryId : undefined;
+    const { rows, rowCount } = await this.#query({ name, text: query.sql, values: [...query.parameters] });
     return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
   }
 
@@ -115,12 +118,15 @@ export class PostgresBackend implements Backend {
     }
     this.#connection = connection;
     this.#lost = false;
+    // A pooler makes up the process id that it announces, and may run each transaction on another connection.
+    const { rows } = await this.#query('select pg_backend_pid() as pid');
+    this.#keepsStatements = rows[0].pid === connection.processID;
   }
 
-  async #query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
+  async #query(query: string | pg.QueryConfig): Promise<pg.QueryResult> {
     try {
       if (!this.#connection) throw new Error('the connection is closed');
-      return await this.#connection.query(text, values);
+      return await this.#connection.query(query);
     } catch (error) {
       throw this.#server.failure(error);
     }

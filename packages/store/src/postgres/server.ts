@@ -67,8 +67,8 @@ export class Server {
   }
 }
 
-/** The driver's types leave out the methods that decide whether a connection keeps the process alive. */
-export type Connection = pg.Client & { ref(): void; unref(): void };
+/** The driver's types leave out the server's process id, and the methods that let this process end. */
+export type Connection = pg.Client & { processID: number; ref(): void; unref(): void };
 
 export async function hangUp(connection: Connection | undefined): Promise<void> {
   connection?.ref();
