@@ -1,15 +1,18 @@
 import type { Message, RoomEvent } from '../library/message-types.ts';
 import type * as Request from '../library/requests.ts';
+import { mentionKey } from '../messages/mentions.ts';
 import { toMessage } from '../messages/message.ts';
 import { fitting, pageSize } from '../messages/page.ts';
 import { allMemberships, findMembership, type Membership } from '../rooms/access.ts';
 import { END } from '../storage/counter.ts';
 import { type Db, type EventRow, inboxOf, isoTime } from '../storage/tables.ts';
-import { type Parcel, unreadCount } from './progress.ts';
-import { type UnreadRow, unreadRows } from './unread.ts';
+import { type Parcel, returnedSeqs, unreadCount } from './progress.ts';
+import { firstPastMarks, type UnreadRow, unreadRows } from './unread.ts';
 
 const MESSAGES_PER_WAIT = 1000;
 const EVENTS_PER_WAIT = 20;
+/** So many are read outright, which is quicker than first asking which of them matter. */
+const FEW_ROOMS = 2;
 
 /** What a wait listens for. */
 export type Interest = Pick<Request.Wait, 'agentName' | 'roomName' | 'mentionsOnly' | 'includeEvents'>;
@@ -32,12 +35,26 @@ export async function coveredBy(db: Db, { agentName: agent, roomName }: Interest
 const takesMentionsOnly = (member: Membership, interest: Interest): boolean =>
   interest.mentionsOnly === true && member.kind !== 'inbox';
 
+/** The rooms with anything unread, each with a seq before which it has nothing for this wait, lowest first. */
+async function roomsToRead(db: Db, members: Membership[], interest: Interest): Promise<[Membership, number][]> {
+  const behind = members.filter((member) => unreadCount(member) > 0);
+  if (behind.length <= FEW_ROOMS) return behind.map((member) => [member, 0]);
+  const rows = await firstPastMarks(db, { agent: interest.agentName, key: mentionKey(interest.agentName) });
+  const firsts = new Map(rows.map((row) => [row.room, row]));
+  const startOf = (member: Membership): number =>
+    returnedSeqs(member).length > 0
+      ? 0
+      : (firsts.get(member.room)?.[takesMentionsOnly(member, interest) ? 'mention' : 'message'] ?? END);
+  return behind.map((member): [Membership, number] => [member, startOf(member)]).sort((a, b) => a[1] - b[1]);
+}
+
 /** The first `limit` unread messages of all rooms. Once that many are in hand, only older ones are looked for. */
 async function oldestUnread(db: Db, members: Membership[], interest: Interest, limit: number): Promise<UnreadRow[]> {
   let rows: UnreadRow[] = [];
-  for (const member of members.filter((each) => unreadCount(each) > 0)) {
-    const bounds = { before: rows[limit - 1]?.seq ?? END, limit };
-    const more = await unreadRows(db, member, takesMentionsOnly(member, interest), bounds);
+  for (const [member, start] of await roomsToRead(db, members, interest)) {
+    const before = rows[limit - 1]?.seq ?? END;
+    if (start >= before) break;
+    const more = await unreadRows(db, member, takesMentionsOnly(member, interest), { before, limit });
     rows = [...rows, ...more].sort((a, b) => a.seq - b.seq).slice(0, limit);
   }
   return rows;

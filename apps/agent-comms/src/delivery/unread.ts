@@ -91,6 +91,21 @@ export async function unreadRows(
   return [...(await returnedRows(db, member, mentionsOnly, bounds.limit)), ...next];
 }
 
+/** For each of an agent's rooms, the first message and the first mention past its marks, in one query. */
+export const firstPastMarks = prepared((db: Db, { agent, key }: Slots<{ agent: string; key: string }>) => {
+  const pastRead = sql`room = members.room and seq > read_seq`;
+  return db
+    .selectFrom('members')
+    .select([
+      'room',
+      sql<number | null>`(select min(seq) from messages where ${pastRead})`.as('message'),
+      sql<number | null>`(select min(seq) from mentions where ${pastRead} and agent = ${key} and seq > mention_seq)`.as(
+        'mention',
+      ),
+    ])
+    .where('agent', '=', agent);
+});
+
 /** Counts the rows themselves, for an import that cannot trust a counter. */
 export async function recountUnread(db: Db, member: MemberRow): Promise<number> {
   const past = pastMarks(db, marksOf(member)).select(db.fn.countAll<number>().as('count'));

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { ValidationError } from '../library/errors.ts';
 import type { MessagePage } from '../library/message-types.ts';
 import type * as Request from '../library/requests.ts';
-import { directMessageOf, messageVisibleTo, requireRoomIfNamed } from '../rooms/access.ts';
+import { directMessageOf, messageVisibleTo, requireRoom, requireRoomIfNamed } from '../rooms/access.ts';
 import { END } from '../storage/counter.ts';
 import { type MessageQuery, messagesHolding } from '../storage/search-index.ts';
 import type { Db, Tx } from '../storage/tables.ts';
@@ -48,7 +48,7 @@ export async function readHistory({ db }: Tx, request: Request.History): Promise
 
 export async function searchMessages(tx: Tx, request: Request.Search): Promise<MessagePage> {
   const { agentName, roomName, before } = request;
-  await requireRoomIfNamed(tx.db, request);
-  const found = messagesHolding(tx, request.query, before ? await positionOf(tx.db, before, agentName) : END);
-  return readPage(roomName ? found.where('room', '=', roomName) : found.where(messageVisibleTo(agentName)), request);
+  const room = roomName === undefined ? undefined : await requireRoom(tx.db, { agentName, roomName });
+  const found = messagesHolding(tx, request.query, before ? await positionOf(tx.db, before, agentName) : END, room);
+  return readPage(room ? found : found.where(messageVisibleTo(agentName)), request);
 }

@@ -1,6 +1,6 @@
 import type { Dialect } from '@troika-mcp/store';
 import { type Kysely, type SelectQueryBuilder, sql } from 'kysely';
-import type { MessageRow, Tables, Tx } from './tables.ts';
+import type { MessageRow, RoomRow, Tables, Tx } from './tables.ts';
 
 // The one part of the app that differs between the databases. Both index trigrams, which need no word breaks.
 
@@ -27,20 +27,32 @@ export async function createSearchIndex(db: Kysely<unknown>, dialect: Dialect): 
 
 export type MessageQuery = SelectQueryBuilder<Tables, 'messages', MessageRow>;
 
+/** Reading a room of this size takes less time than sifting a common word's hits from all other rooms. */
+const SMALL_ROOM = 5000;
+
+/** SQLite's LIKE ignores the case of ASCII letters only, so each letter's forms are spelt out for GLOB. */
+function globFor(text: string): string {
+  const formsOf = (character: string): string => {
+    const cases = [character, character.toLowerCase(), character.toUpperCase()];
+    const forms = [...new Set(cases)].filter((form) => [...form].length === 1);
+    return forms.length > 1 || '*?['.includes(character) ? `[${forms.join('')}]` : character;
+  };
+  return `*${Array.from(text, formsOf).join('')}*`;
+}
+
 /** The messages before `before` that hold `text` in any letter case, newest first. */
-export function messagesHolding({ db, dialect }: Tx, text: string, before: number): MessageQuery {
-  const messages = db.selectFrom('messages').selectAll('messages');
-  if (dialect === 'sqlite' && [...text].length >= 3) {
-    // FTS5 seeks only by a whole number, and the driver binds every number as a float.
-    return messages
-      .innerJoin(sql<never>`message_text`.as('found'), (join) => join.on(sql<boolean>`found.rowid = messages.seq`))
-      .where(sql<boolean>`found.body match ${`"${text.replaceAll('"', '""')}"`}`)
-      .where(sql<boolean>`found.rowid < cast(${before} as integer)`)
-      .orderBy(sql`found.rowid`, 'desc') as MessageQuery;
+export function messagesHolding({ db, dialect }: Tx, text: string, before: number, room?: RoomRow): MessageQuery {
+  const everywhere = db.selectFrom('messages').selectAll('messages');
+  const messages = room ? everywhere.where('room', '=', room.name) : everywhere;
+  const newest = messages.where('seq', '<', before).orderBy('seq', 'desc');
+  if (dialect === 'postgres') return newest.where('body', 'ilike', `%${text.replace(/[%_\\]/g, '\\$&')}%`);
+  if ([...text].length < 3 || (room && room.message_count <= SMALL_ROOM)) {
+    return newest.where(sql<boolean>`body glob ${globFor(text)}`);
   }
-  const like = sql.raw(dialect === 'sqlite' ? 'like' : 'ilike');
+  // FTS5 seeks only by a whole number, and the driver binds every number as a float.
   return messages
-    .where(sql<boolean>`body ${like} ${`%${text.replace(/[%_!]/g, '!$&')}%`} escape '!'`)
-    .where('seq', '<', before)
-    .orderBy('seq', 'desc');
+    .innerJoin(sql<never>`message_text`.as('found'), (join) => join.on(sql<boolean>`found.rowid = messages.seq`))
+    .where(sql<boolean>`found.body match ${`"${text.replaceAll('"', '""')}"`}`)
+    .where(sql<boolean>`found.rowid < cast(${before} as integer)`)
+    .orderBy(sql`found.rowid`, 'desc') as MessageQuery;
 }

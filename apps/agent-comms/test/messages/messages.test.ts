@@ -109,8 +109,18 @@ onBothDatabases((newStore) => {
       'y!\\': [6],
       école: [8],
     };
-    for (const [query, indexes] of Object.entries({ ...found, 358: [1, 0], 'PAY OR sure': [], 'pay*': [] })) {
-      expect(texts(await api.searchMessages({ query })), query).toEqual(indexes.map((index) => all[index]));
+    for (const [query, indexes] of Object.entries({
+      ...found,
+      358: [1, 0],
+      'PAY OR sure': [],
+      'pay*': [],
+      '[a]': [],
+      '?': [],
+      éc: [8],
+    })) {
+      const expected = indexes.map((index) => all[index]);
+      for (const roomName of [undefined, 'r'])
+        expect(texts(await api.searchMessages({ query, roomName })), query).toEqual(expected);
     }
     const page = await api.searchMessages({ query: '358', roomName: 'r', limit: 1 });
     expect(page.hasMore).toBe(true);
