@@ -1,8 +1,10 @@
 import { join } from 'node:path';
+import { invoke } from '@troika-mcp/core/mcp';
 import { builtServer, runCli, StdioClient, tempFolder } from '@troika-mcp/testkit';
 import { Cluster, postgresAvailable } from '@troika-mcp/testkit/postgres';
-import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from 'vitest';
 import { RoomsAPI } from '../src/index.ts';
+import { openService } from '../src/service.ts';
 import { Database } from '../src/storage/database.ts';
 
 /** One store, and the ways to reach it. All that a test opens is closed when it ends. */
@@ -22,6 +24,14 @@ export function storeAt(folder: string, databaseUrl?: string) {
     api: (options = {}): RoomsAPI => closeLater(new RoomsAPI(folder, { databaseUrl, ...options })),
     cli: (...args) => runCli(launch(args)),
     server: async (...args) => withTools(await StdioClient.connect(launch(args))),
+    /** The same tools in this process, where coverage can see them. */
+    service: (agent?: string) => {
+      vi.stubEnv('AGENT_COMM_DATA_DIR', folder);
+      vi.stubEnv('AGENT_COMM_DATABASE_URL', databaseUrl);
+      const { tools } = closeLater(openService({ via: 'cli', flags: { agent }, workspace: folder }));
+      vi.unstubAllEnvs();
+      return { use: toolUser((name, args) => callHere(tools, name, args)) };
+    },
     /** Moves leases and claims into the past, as if that much time had gone by with no heartbeat. */
     age: (ms) =>
       closeLater(new Database(folder, databaseUrl)).write(async ({ db }) => {
@@ -37,15 +47,34 @@ export function storeAt(folder: string, databaseUrl?: string) {
   };
 }
 
-/** Adds `use`, which gives a tool's parsed result or throws its error text. */
-function withTools(client: StdioClient) {
-  onTestFinished(async () => void (await client.kill()));
-  const use = async (suffix, args = {}) => {
-    const { text, isError } = await client.call(`agent_communication_${suffix}`, args);
+/** Makes `use`, which gives a tool's parsed result or throws its error text. */
+const toolUser =
+  (call) =>
+  async (suffix, args = {}) => {
+    const { text, isError } = await call(`agent_communication_${suffix}`, args);
     if (isError) throw new Error(text);
     return JSON.parse(text);
   };
-  return Object.assign(client, { use });
+
+function withTools(client: StdioClient) {
+  onTestFinished(async () => void (await client.kill()));
+  return Object.assign(client, { use: toolUser((name, args) => client.call(name, args)) });
+}
+
+async function callHere(tools, name, args) {
+  const delivered = [];
+  const onDelivered = (action) => delivered.push(action);
+  const { signal } = new AbortController();
+  const reply = await invoke(tools, name, args, {
+    via: 'mcp',
+    signal,
+    maxWaitMs: Infinity,
+    onDelivered,
+    onLost() {},
+    progress() {},
+  });
+  for (const action of delivered) await action();
+  return reply;
 }
 
 export type TestStore = ReturnType<typeof storeAt>;

@@ -1,13 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import type * as z from 'zod';
 import { Mailbox } from '../delivery/mailbox.ts';
+import { unreadFor } from '../delivery/unread.ts';
 import { Session } from '../presence/session.ts';
 import type { Database } from '../storage/database.ts';
 import type { Tx } from '../storage/tables.ts';
 import { StorageError } from './errors.ts';
-import type { Handover } from './message-types.ts';
+import type { AgentUnread, Handover } from './message-types.ts';
 import * as requests from './requests.ts';
-import { check } from './values.ts';
+import { check, name } from './values.ts';
 
 type Operation<Request, Result> = (tx: Tx, request: Request) => Promise<Result>;
 type Viewed = { agentName?: string | undefined };
@@ -55,6 +56,18 @@ export class Connection {
       this.#mailboxes.get(request.agentName) ?? new Mailbox(request.agentName, this.database, this.session);
     this.#mailboxes.set(request.agentName, mailbox);
     return mailbox.wait(request, this.closing);
+  }
+
+  async ownUnread(alsoName: string | undefined): Promise<AgentUnread[]> {
+    const names = new Set([...this.session.names, check(name.optional(), alsoName, 'alsoName') ?? []].flat());
+    if (names.size === 0) return [];
+    return this.database.read(async (tx) => {
+      const unread: AgentUnread[] = [];
+      for (const agentName of names) {
+        if (await this.session.mayUse(tx, agentName)) unread.push({ agentName, ...(await unreadFor(tx, agentName)) });
+      }
+      return unread;
+    });
   }
 
   async close(): Promise<void> {

@@ -42,6 +42,8 @@ export interface IRoomsAPI {
   takeMessages(request: M.WaitRequest): Promise<M.Handover>;
   getReceipts(messageId: string, viewer?: string): Promise<M.Receipts>;
   getUnread(agentName: string): Promise<M.Unread>;
+  /** The same for this instance's names and `alsoName`, without those that another live process has. */
+  getOwnUnread(alsoName?: string): Promise<M.AgentUnread[]>;
 
   /** Takes all of the resources or none. Claiming one's own again renews it. */
   claim(request: R.ClaimRequest): Promise<R.ClaimResult>;

@@ -130,3 +130,7 @@ export interface Unread {
   /** Grows with each new one, so a caller can tell whether it has reported these already. */
   newest: number;
 }
+
+export interface AgentUnread extends Unread {
+  agentName: string;
+}

@@ -124,6 +124,9 @@ export class RoomsAPI implements IRoomsAPI {
     check(requests.member.shape.agentName, agentName, 'agentName');
     return this.#via.database.read((tx) => unreadFor(tx, agentName));
   }
+  getOwnUnread(alsoName?: string): Promise<M.AgentUnread[]> {
+    return this.#via.ownUnread(alsoName);
+  }
 
   claim(request: R.ClaimRequest): Promise<R.ClaimResult> {
     return this.#via.act(requests.claim, request, (tx, checked) => claim(tx, checked, this.#workspace));

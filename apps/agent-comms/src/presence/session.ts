@@ -50,6 +50,12 @@ export class Session {
     };
   }
 
+  /** Whether the name is this process's, or could be without displacing a live one. */
+  async mayUse({ db, now }: Tx, agent: string): Promise<boolean> {
+    const row = await findAgent(db, agent);
+    return !row || row.session === this.#id || !isOnline(row, now);
+  }
+
   async setWaiting({ db }: Tx, agent: string, waiting: string | null): Promise<void> {
     await db.updateTable('agents').set({ waiting }).where('name', '=', agent).where('session', '=', this.#id).execute();
   }

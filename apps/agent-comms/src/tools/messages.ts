@@ -6,7 +6,7 @@ import { commsTool, LIST_CHARS, offset, READS, WRITES } from './tool.ts';
 const PROGRESS_MS = 15_000;
 
 const roomName = name.optional();
-const before = history.shape.before.describe('Message id: page back from it');
+const before = history.shape.before.describe('Message id: older ones only. If hasMore, pass the last id');
 
 export const sendMessage = commsTool({
   suffix: 'send_message',
@@ -31,7 +31,7 @@ export const getMessages = commsTool({
     limit: history.shape.limit,
     offset,
     before,
-    after: history.shape.after.describe('Message id: page forward from it'),
+    after: history.shape.after.describe('Message id: the page that follows it'),
     thread: history.shape.thread.describe('Message id: read its thread'),
     mentionsOnly: history.shape.mentionsOnly,
   },
@@ -42,7 +42,7 @@ export const getMessages = commsTool({
 export const searchMessages = commsTool({
   suffix: 'search_messages',
   description: 'Find messages that contain a text (literal, any case), newest first.',
-  input: { query: search.shape.query, roomName, before },
+  input: { query: search.shape.query, roomName, limit: search.shape.limit, before },
   annotations: READS,
   run: (args, { api, viewer }) => api.searchMessages({ ...args, agentName: viewer, maxChars: LIST_CHARS }),
 });

@@ -39,6 +39,20 @@ onBothDatabases((newStore) => {
     expect(other.agentNames).toEqual([]);
   });
 
+  test("one's own unread counts leave out a name that another live process has", async () => {
+    const store = await newStore();
+    const { api, say } = await roomWith(store, 'a', 'b');
+    const other = store.api();
+    const newest = Number(await say('a', '@b'));
+    const ofB = { agentName: 'b', mentions: 1, direct: 0, newest };
+    expect([await other.getOwnUnread(), await other.getOwnUnread('b')]).toEqual([[], []]);
+    expect(await api.getOwnUnread('b')).toEqual([{ agentName: 'a', mentions: 0, direct: 0, newest: 0 }, ofB]);
+    await other.enterRoom('b', 'r');
+    expect(await api.getOwnUnread()).toMatchObject([{ agentName: 'a' }]);
+    await other.close();
+    expect(await store.api().getOwnUnread('b')).toEqual([ofB]);
+  });
+
   test('after a sleep longer than the lease, the heartbeat brings an agent back', async () => {
     const store = await newStore();
     const api = store.api();

@@ -24,9 +24,12 @@ test.each(['sdk', 'client'] as const)('the official %s library can call the tool
 });
 
 onBothDatabases((newStore) => {
-  test('two agents use every tool', async () => {
+  test.each(['over stdio', 'in this process'])('two agents use every tool, %s', async (how) => {
     const store = await newStore();
-    const [a, b] = await Promise.all([store.server('--agent', 'a'), store.server()]);
+    const [a, b] =
+      how === 'over stdio'
+        ? await Promise.all([store.server('--agent', 'a'), store.server()])
+        : [store.service('a'), store.service()];
     await a.use('create_room', { ...r, description: 'Work', inviteOnly: true });
     expect(await b.use('list_rooms')).toEqual({ rooms: [] });
     await a.use('invite', { ...r, invitees: ['b'] });
@@ -68,7 +71,7 @@ onBothDatabases((newStore) => {
 test('agentName is needed unless exactly one name is in use', async () => {
   const store = sqliteStore();
   await roomWith(store);
-  const server = await store.server();
+  const server = store.service();
   await expect(server.use('enter_room', r)).rejects.toThrow(/^VALIDATION_ERROR: "agentName" is required/);
   for (const agentName of 'ab') await server.use('enter_room', { ...r, agentName });
   await expect(server.use('send_message', { ...r, message: 'x' })).rejects.toThrow('in use here: a, b');
