@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { StdioClient, tempFolder, writeFiles } from '@troika-mcp/testkit';
 import { describe, expect, test } from 'vitest';
-import { StdioClient, tempFolder, writeFiles } from '../../../testkit/src/index.ts';
 import { knownClients } from '../../src/clients/known-clients.ts';
 import { newUser, ORCHESTRATOR, RUNNER } from './user.ts';
 

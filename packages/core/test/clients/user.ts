@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseToml } from '@decimalturn/toml-patch';
+import { builtServer, type Files, runCli, tempFolder } from '@troika-mcp/testkit';
 import { parse as parseJson } from 'jsonc-parser';
-import { builtServer, type Files, runCli, tempFolder } from '../../../testkit/src/index.ts';
 
 export const RUNNER = builtServer('cli-runner');
 export const ORCHESTRATOR = builtServer('agentic-orchestrator');

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { tempFolder } from '@troika-mcp/testkit';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { tempFolder } from '../../../../testkit/src/index.ts';
 import { ConfigFile } from '../../../src/clients/files/config-file.ts';
 
 const fileOf = (name, text) => new ConfigFile(name, Buffer.from(text));

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { builtServer } from '../../../../testkit/src/index.ts';
+import { builtServer } from '@troika-mcp/testkit';
 
 export const HOOK = join(builtServer('cli-runner'), '../troika-hook.cjs');
 

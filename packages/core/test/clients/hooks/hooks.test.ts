@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { StdioClient, tempFolder, writeFiles } from '@troika-mcp/testkit';
 import { expect, onTestFinished, test } from 'vitest';
-import { StdioClient, tempFolder, writeFiles } from '../../../../testkit/src/index.ts';
 import { fromProcessList, isGoBetween } from '../../../src/clients/hooks/client-process.ts';
 import { listSockets } from '../../../src/clients/hooks/protocol.ts';
 import { newUser, RUNNER } from '../user.ts';
@@ -91,7 +91,7 @@ test('a turn that a hook has prolonged ends, also when Gemini CLI does not say t
   expect(await said(end)).toEqual({ decision: 'deny', reason: NUDGE });
   await finishJob();
   expect(await runHook(end)).toEqual(SILENCE);
-  expect((await said(end)).reason).toContain('2 finished jobs');
+  expect((await said(end)).reason).toBe(NUDGE);
   expect(await runHook({ ...end, stop_hook_active: true })).toEqual(SILENCE);
 });
 
