@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
+import { homedir } from 'node:os';
+import { basename, sep } from 'node:path';
 import {
   createEventEnvelope,
   createStackParser,
@@ -13,7 +14,7 @@ import { nodeStackLineParser } from '@sentry/core/server';
 import { clip } from '@troika-mcp/core/validation';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Failure } from '../run/events.ts';
-import { APP, variable } from '../settings/environment.ts';
+import { APP, statePath, variable } from '../settings/environment.ts';
 import type { Fields } from './log.ts';
 
 const TIMEOUT_MS = 3000;
@@ -22,6 +23,9 @@ const MESSAGE_LIMIT = 8000;
 const DSN = /^https?:\/\/\w+(?::\w*)?@[\w.-]+(?::\d+)?\/(?:\S+\/)?\d+$/;
 
 const parseStack = createStackParser(nodeStackLineParser());
+
+const withoutFolders = (text: string): string =>
+  text.replaceAll(statePath(), '[state]').replaceAll(`${homedir()}${sep}`, `~${sep}`);
 
 /** Where the first cause was thrown. Its message is left out, as are the folders of this machine. */
 function framesOf(error: unknown): StackFrame[] {
@@ -35,7 +39,11 @@ function framesOf(error: unknown): StackFrame[] {
 
 /** Built by hand: no client collects the host's name, its environment or its requests. */
 function eventOf({ code, message, error }: Failure, tags: Fields): Event {
-  const exception = { type: code, value: clip(message, MESSAGE_LIMIT), stacktrace: { frames: framesOf(error) } };
+  const exception = {
+    type: code,
+    value: clip(withoutFolders(message), MESSAGE_LIMIT),
+    stacktrace: { frames: framesOf(error) },
+  };
   return {
     event_id: randomUUID().replaceAll('-', ''),
     timestamp: Date.now() / 1000,
