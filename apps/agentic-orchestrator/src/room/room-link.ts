@@ -7,7 +7,8 @@ import { APP, variable } from '../settings/environment.ts';
 import { findComms } from './find-comms.ts';
 
 const CALL_TIMEOUT_MS = 15_000;
-const ATTEMPTS = 3;
+/** One post may find its seat gone, the room deleted and its name taken. */
+const ATTEMPTS = 4;
 /** What agent-comms needs to find the same rooms as the client's own copy does. */
 const SHARED_VARIABLES = /^(?:AGENT_COMM_|PG|NODE_EXTRA_CA_CERTS$)/;
 
@@ -62,7 +63,7 @@ export class RoomLink {
     }
   }
 
-  /** An alias is never used again, so it would only clutter the list of members. */
+  /** An alias is never used again, so it gives up its seat. */
   async leave(): Promise<void> {
     for (const agentName of this.#aliases.values()) await this.#call('leave_room', { agentName }).catch(() => {});
   }

@@ -8,8 +8,8 @@ import { startWebhook, WEBHOOK_KEY } from './receiver.ts';
 import { escalationsOn, withTeam } from './team.ts';
 
 const p0 = { issue: () => analysis({ priority: 'P0' }) };
-const isEscalation = ({ operation, body }) =>
-  operation === 'issues.createComment' && JSON.stringify(body).includes('v1 escalation');
+const isEscalation = ({ operation, args }) =>
+  operation === 'issues.createComment' && args.body.includes('v1 escalation');
 const post = (url: string) => postToWebhook(url, 'text', new AbortController().signal);
 
 test('a webhook that is down fails no run, and a later machine sends what it is owed, once', async () => {
@@ -51,6 +51,7 @@ test('a 502 after the comment was made gives one comment and one message', async
   const stage = await withTeam(p0);
   stage.github.fail(isEscalation, { status: 502, after: true });
   expect(await command(stage, ['analyze', '1'], webhook.env)).toMatchObject({ exit: 0 });
+  expect(stage.github.requests.filter(isEscalation)).toMatchObject([{ status: 502 }]);
   expect([escalationsOn(stage).length, webhook.attempts]).toEqual([1, 1]);
 });
 

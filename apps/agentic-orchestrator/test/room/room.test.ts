@@ -74,7 +74,7 @@ test('several processes make the room and post to it at once, and no post is los
   }
   await Promise.all(clients.map((client) => client.close()));
   const { users } = await ide.call('list_room_users');
-  expect(users.map(({ name }) => name).sort()).toEqual(['CoordinatorAgent', 'IssueAgent']);
+  expect(users.flatMap(({ name, left }) => (left ? [] : name)).sort()).toEqual(['CoordinatorAgent', 'IssueAgent']);
 });
 
 test('a command posts its last word before it exits, a stop included', async () => {
