@@ -8,7 +8,7 @@ export const RULES = {
   vulnerability: { title: 'Security findings', roles: ['security'] },
   'critical-findings': { title: 'Critical review findings', roles: ['techLead'] },
   'model-failure': { title: 'The model failed', roles: ['maintainer'] },
-  'deploy-failed': { title: 'A deployment was rolled back', roles: ['techLead'] },
+  'deploy-failed': { title: 'A deployment failed', roles: ['techLead'] },
   'rollback-failed': { title: 'A failed deployment could not be rolled back', roles: ['techLead', 'maintainer'] },
 } satisfies Record<string, { title: string; roles: Role[] }>;
 

@@ -79,7 +79,7 @@ export const MIGRATIONS: Migration[] = [
       .addColumn('metrics', 'text', (column) => column.notNull())
       .execute();
     await schema.createIndex('steps_of_run').on('steps').column('run_id').execute();
-    await schema.createIndex('steps_by_time').on('steps').columns(['agent', 'started_at']).execute();
+    await schema.createIndex('steps_by_time').on('steps').column('started_at').execute();
     await schema
       .createTable('results')
       .addColumn('run_id', 'text', (column) => column.notNull().references('runs.id'))

@@ -34,6 +34,9 @@ export function bar(end: number, start = 0): string {
   return `${'░'.repeat(first)}${'█'.repeat(last - first)}`.padEnd(BAR_WIDTH, '░');
 }
 
+/** A journal's key for a repository, less the host where that is the usual one. */
+export const repositoryName = (key: string): string => key.replace(/^api\.github\.com\//, '');
+
 const SHORT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 /** `950`, `12.3K`, `4.56M`. */

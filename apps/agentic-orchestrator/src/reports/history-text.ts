@@ -2,8 +2,10 @@ import { plural } from '@troika-mcp/core/jobs';
 import { clip } from '@troika-mcp/core/validation';
 import { headingOf } from '../escalation/rules.ts';
 import { paragraphs } from '../text/inert-text.ts';
-import { bar, shortCount, shortTime, table } from './drawing.ts';
-import type { History, ReviewEntry, StepEntry } from './history.ts';
+import { bar, repositoryName, shortCount, shortTime, table } from './drawing.ts';
+import type { History } from './history.ts';
+import type { ReviewEntry } from './reviews.ts';
+import type { StepEntry } from './timeline.ts';
 
 const MOST_FINDINGS = 20;
 const MESSAGE_LIMIT = 300;
@@ -29,7 +31,7 @@ function timeline(steps: readonly StepEntry[]): string {
   });
   return table(rows, [
     { heading: 'Began', cell: ({ time }) => time },
-    { heading: 'Step', cell: ({ agent, step }) => `${agent} ${step}`, isText: true },
+    { heading: 'Step', cell: ({ agent, step }) => (agent === step ? step : `${agent} ${step}`), isText: true },
     { heading: 'Outcome', cell: ({ outcome }) => outcome, isText: true },
     { heading: 'Time', cell: ({ seconds }) => (seconds === null ? '-' : shortTime(seconds * 1000)) },
     { heading: 'Tokens', cell: ({ tokens }) => shortCount(tokens) },
@@ -50,7 +52,7 @@ function reviewText({ commit, current, quality_score, passed, findings }: Review
 export function historyText(history: History): string {
   const { repository, issue_number, title, run, state, error, triage, pr_url, timeline: steps } = history;
   const facts = [
-    `${repository}#${issue_number} ${oneLine(title)}`,
+    `${repositoryName(repository)}#${issue_number} ${oneLine(title)}`,
     `Run ${run}: ${state.replace('_', ' ')}${steps[0] ? `, begun ${localTime(steps[0].started_at)}` : ''}`,
     triage && `Priority ${triage.priority}, ${triage.impact} impact`,
     pr_url,
@@ -60,7 +62,7 @@ export function historyText(history: History): string {
   return paragraphs(
     facts.filter(Boolean).join('\n'),
     steps.length > 0 && timeline(steps),
-    section('Earlier failures', failures.map(oneLine)),
+    section('Failed steps', failures.map(oneLine)),
     section('Questions', (triage?.questions ?? []).map(oneLine)),
     ...history.reviews.map(reviewText),
     section(

@@ -1,4 +1,4 @@
-import { bar, type Column, shortCount, shortTime, table } from './drawing.ts';
+import { bar, type Column, repositoryName, shortCount, shortTime, table } from './drawing.ts';
 import type { AgentKpis, Kpis } from './kpis.ts';
 
 const NOT_MEASURED = '-';
@@ -40,7 +40,7 @@ const TOKENS: Column<AgentKpis>[] = [
 ];
 
 export function kpiText({ period, repository, agents: rows }: Kpis): string {
-  const heading = `KPIs of ${repository ?? 'all repositories'}, last ${period}`;
+  const heading = `KPIs of ${repository ? repositoryName(repository) : 'all repositories'}, last ${period}`;
   if (rows.every(({ runs }) => runs === 0)) return `${heading}\n\nNo agent has run in this period.`;
   const unfinished = rows.reduce((sum, row) => sum + row.unfinished, 0);
   const note = `Cancelled, interrupted or still running, and so in no time or rate: ${unfinished}.`;

@@ -1,6 +1,7 @@
-import { type Kysely, type RawBuilder, type SelectQueryBuilder, sql } from 'kysely';
+import { type Kysely, sql } from 'kysely';
 import type { JournalStore } from '../journal/open-store.ts';
 import type { Tables } from '../journal/tables.ts';
+import { NO_TOKENS, type Tokens } from '../model/tokens.ts';
 import { PERIOD_HOURS, type Period } from './periods.ts';
 
 const TARGETS = {
@@ -11,7 +12,7 @@ const TARGETS = {
   pr: { title: 'PRAgent', seconds: 15, successRate: 99 },
   deployment: { title: 'DeploymentAgent', seconds: 120, successRate: 95 },
 };
-type Agent = keyof typeof TARGETS;
+type Target = (typeof TARGETS)['issue'];
 
 /** A figure is null where there was nothing to measure. Rates are percentages. */
 export interface AgentKpis {
@@ -29,7 +30,7 @@ export interface AgentKpis {
   target_success_rate: number;
   success_met: boolean | null;
   model_calls: number;
-  tokens: { input: number; output: number; cacheRead: number; cacheWrite: number };
+  tokens: Tokens;
   /** The share of prompt tokens that were read from the cache. */
   cache_hit_rate: number | null;
 }
@@ -43,48 +44,54 @@ export interface Kpis {
   agents: AgentKpis[];
 }
 
-type Steps = SelectQueryBuilder<Tables, 'steps', object>;
+const NO_STEPS = { runs: 0, succeeded: 0, failed: 0, times: null, calls: 0, ...NO_TOKENS };
+type Totals = Omit<typeof NO_STEPS, 'times'> & {
+  /** The milliseconds of each step that succeeded, with commas between. */
+  times: string | null;
+};
 
-const duration = sql<number>`ended_at - started_at`;
-const total = (column: keyof Tables['steps']): RawBuilder<number> => sql`coalesce(sum(${sql.ref(column)}), 0)`;
+/** One pass, in SQL that both databases know. SQLite has no percentile, and a sort for one costs more than this list. */
+function totalsByAgent(
+  db: Kysely<Tables>,
+  since: number,
+  repository?: string,
+): Promise<(Totals & { agent: string })[]> {
+  const ownRuns = db
+    .selectFrom('runs')
+    .select('id')
+    .where('repository', '=', repository ?? '');
+  return db
+    .selectFrom('steps')
+    .where('started_at', '>=', since)
+    .$if(repository !== undefined, (steps) => steps.where('run_id', 'in', ownRuns))
+    .groupBy('agent')
+    .select(({ fn }) => [
+      'agent',
+      fn.countAll<number>().as('runs'),
+      fn.countAll<number>().filterWhere('outcome', '=', 'succeeded').as('succeeded'),
+      fn.countAll<number>().filterWhere('outcome', '=', 'failed').as('failed'),
+      sql<string | null>`string_agg(cast(ended_at - started_at as text), ',') filter (where outcome = 'succeeded')`.as(
+        'times',
+      ),
+      fn.sum<number>('model_calls').as('calls'),
+      fn.sum<number>('input_tokens').as('input'),
+      fn.sum<number>('output_tokens').as('output'),
+      fn.sum<number>('cache_read_tokens').as('cacheRead'),
+      fn.sum<number>('cache_write_tokens').as('cacheWrite'),
+    ])
+    .execute();
+}
+
 /** Cut, not rounded, so that a rate which misses its target never reads as equal to it. */
 const percentage = (part: number, whole: number): number | null =>
   whole === 0 ? null : Math.floor((1000 * part) / whole) / 10;
 
-function stepsOf(db: Kysely<Tables>, agent: Agent, since: number, repository: string | undefined): Steps {
-  const steps = db.selectFrom('steps').where('agent', '=', agent).where('started_at', '>=', since);
-  if (repository === undefined) return steps;
-  return steps.where('run_id', 'in', db.selectFrom('runs').select('id').where('repository', '=', repository));
-}
-
-/** By nearest rank, counted from the slow end so that only a twentieth must be kept in order. */
-async function p95Ms(steps: Steps, succeeded: number): Promise<number | undefined> {
-  const slowestFirst = steps.where('outcome', '=', 'succeeded').select(duration.as('ms')).orderBy('ms', 'desc');
-  return (
-    await slowestFirst
-      .limit(1)
-      .offset(Math.floor(succeeded / 20))
-      .executeTakeFirst()
-  )?.ms;
-}
-
-async function measure(agent: Agent, steps: Steps): Promise<AgentKpis> {
-  const { runs, succeeded, failed, totalMs, calls, ...tokens } = await steps
-    .select(({ fn }) => [
-      fn.countAll<number>().as('runs'),
-      fn.countAll<number>().filterWhere('outcome', '=', 'succeeded').as('succeeded'),
-      fn.countAll<number>().filterWhere('outcome', '=', 'failed').as('failed'),
-      fn.sum<number>(duration).filterWhere('outcome', '=', 'succeeded').as('totalMs'),
-      total('model_calls').as('calls'),
-      total('input_tokens').as('input'),
-      total('output_tokens').as('output'),
-      total('cache_read_tokens').as('cacheRead'),
-      total('cache_write_tokens').as('cacheWrite'),
-    ])
-    .executeTakeFirstOrThrow();
-  const target = TARGETS[agent];
-  const mean = succeeded === 0 ? null : Math.round(totalMs / succeeded) / 1000;
-  const p95 = await p95Ms(steps, succeeded);
+function kpisOf(target: Target, totals: Totals): AgentKpis {
+  const { runs, succeeded, failed, input, output, cacheRead, cacheWrite } = totals;
+  const times = new Float64Array(JSON.parse(`[${totals.times ?? ''}]`)).sort();
+  const mean = succeeded === 0 ? null : Math.round(times.reduce((sum, ms) => sum + ms, 0) / succeeded) / 1000;
+  // By nearest rank.
+  const p95 = times.at(-1 - Math.floor(succeeded / 20));
   const rate = percentage(succeeded, succeeded + failed);
   return {
     agent: target.title,
@@ -96,9 +103,9 @@ async function measure(agent: Agent, steps: Steps): Promise<AgentKpis> {
     success_rate: rate,
     target_success_rate: target.successRate,
     success_met: rate === null ? null : rate >= target.successRate,
-    model_calls: calls,
-    tokens,
-    cache_hit_rate: percentage(tokens.cacheRead, tokens.input + tokens.cacheRead + tokens.cacheWrite),
+    model_calls: totals.calls,
+    tokens: { input, output, cacheRead, cacheWrite },
+    cache_hit_rate: percentage(cacheRead, input + cacheRead + cacheWrite),
   };
 }
 
@@ -106,11 +113,11 @@ async function measure(agent: Agent, steps: Steps): Promise<AgentKpis> {
 export function collectKpis(store: JournalStore, period: Period, repository: string | undefined): Promise<Kpis> {
   return store.read(async (db, now) => {
     const since = now - PERIOD_HOURS[period] * 3_600_000;
-    const agents: AgentKpis[] = [];
-    for (const agent of Object.keys(TARGETS) as Agent[]) {
-      agents.push(await measure(agent, stepsOf(db, agent, since, repository)));
-    }
-    const [from = '', to = ''] = [since, now].map((time) => new Date(time).toISOString());
+    const totals = await totalsByAgent(db, since, repository);
+    const agents = Object.entries(TARGETS).map(([name, target]) =>
+      kpisOf(target, totals.find(({ agent }) => agent === name) ?? NO_STEPS),
+    );
+    const [from, to] = [new Date(since).toISOString(), new Date(now).toISOString()];
     return { period, from, to, repository: repository ?? null, agents };
   });
 }
