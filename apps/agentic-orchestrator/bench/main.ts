@@ -5,12 +5,14 @@ import { join } from 'node:path';
 import { startReport } from '@troika-mcp/testkit/bench';
 import { isConfined } from '../test/stage/stage.ts';
 import { benchAgents, benchLargeRepository } from './agents.ts';
+import { benchKpis } from './kpis.ts';
 import { benchParallel } from './parallel.ts';
 
 const parts = {
   agents: benchAgents,
   large: benchLargeRepository,
   parallel: benchParallel,
+  kpis: benchKpis,
 };
 const named = process.argv.slice(2);
 const report = startReport(`agentic-orchestrator${isConfined ? '' : ' (no sandbox)'}`);
