@@ -1,4 +1,6 @@
+import { addNewsSource } from '@troika-mcp/core/clients';
 import type { Host, Service } from '@troika-mcp/core/mcp';
+import { unreadNews } from './delivery/news.ts';
 import { RoomsAPI } from './library/rooms-api.ts';
 import { check, name } from './library/values.ts';
 import * as claims from './tools/claims.ts';
@@ -37,9 +39,13 @@ const INSTRUCTIONS = [
 export function openService({ flags, workspace }: Host<Flags>): Service {
   const agent = check(name.optional(), flags.agent, '--agent');
   const api = new RoomsAPI(undefined, { workspace });
+  const endNews = addNewsSource(() => unreadNews(api, agent));
   return {
     tools: TOOLS.map((tool) => tool(api, agent)),
     instructions: agent ? `${INSTRUCTIONS} Your name is ${agent}.` : INSTRUCTIONS,
-    close: () => api.close(),
+    close() {
+      endNews();
+      return api.close();
+    },
   };
 }
