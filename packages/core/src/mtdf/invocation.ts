@@ -10,6 +10,7 @@ import type { Parameter } from './schema.ts';
 const FILE_ARG_BYTES = 8 * 1024;
 /** Linux refuses a longer word, and other systems a command line not much longer. */
 const WORD_BYTES = 128 * 1024 - 1;
+const LINE_BYTES = 2 * 1024 * 1024;
 const MOST_ITEMS = 10_000;
 
 export type Arguments = Readonly<Record<string, unknown>>;
@@ -25,6 +26,8 @@ export interface Invocation {
 
 interface Context extends Place {
   args: Arguments;
+  /** The size of the values that are on the command line so far. */
+  lineBytes: number;
   /** Plans a temporary file and returns its path. */
   fileWith(content: string): string;
 }
@@ -49,13 +52,18 @@ function viaFile({ file_arg, file_flag }: Parameter, text: string, context: Cont
   return [...(file_flag === undefined ? [] : [file_flag]), context.fileWith(text)];
 }
 
-function checkedWord(parameter: Parameter, text: string, place: Place): string {
+function checkedWord(parameter: Parameter, text: string, context: Context): string {
   const { name } = parameter;
   if (text.includes('\0')) throw new ValidationError(`"${name}" holds a NUL character, which no command can be given.`);
-  if (Buffer.byteLength(text) > WORD_BYTES) {
+  const bytes = Buffer.byteLength(text);
+  if (bytes > WORD_BYTES) {
     throw new ValidationError(`"${name}" is longer than the ${WORD_BYTES} bytes that a command can be given.`);
   }
-  if (isPath(parameter, text, place)) checkPath(name, text, place);
+  context.lineBytes += bytes;
+  if (context.lineBytes > LINE_BYTES) {
+    throw new ValidationError(`"${name}" takes the command line past ${LINE_BYTES} bytes.`, 'Split the call.');
+  }
+  if (isPath(parameter, text, context)) checkPath(name, text, context);
   return text;
 }
 
@@ -131,7 +139,7 @@ export function invocationOf(leaf: Leaf, args: Arguments, workspace: string, new
     files.set(path, content);
     return path;
   };
-  const context: Context = { workspace, cwd, args, fileWith };
+  const context: Context = { workspace, cwd, args, lineBytes: 0, fileWith };
 
   const options = leaf.options
     .filter((option) => !option.stdin)

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, sep } from 'node:path';
-import { resolveInWorkspace } from '../validation/index.ts';
+import { isInProc, MAX_PATH_LENGTH, physicalPath, resolveInWorkspace, ValidationError } from '../validation/index.ts';
 import type { Parameter } from './schema.ts';
 
 /** Where a command runs: both are real paths. */
@@ -13,8 +13,11 @@ export interface Place {
 const KEY_AND_VALUE = /^[^=/\\]+=/;
 
 function namesExistingFile(word: string, cwd: string): boolean {
-  // Not `join`, which would fold `link/..` away.
-  return word !== '' && word !== '/dev/null' && existsSync(isAbsolute(word) ? word : cwd + sep + word);
+  if (word === '' || word === '/dev/null' || word.length > MAX_PATH_LENGTH) return false;
+  // Not `join`, which would fold `link/..` away. What lies behind `/proc` may exist for the command and not for us.
+  return (
+    existsSync(isAbsolute(word) ? word : cwd + sep + word) || (word.includes('/') && isInProc(physicalPath(cwd, word)))
+  );
 }
 
 export function isPath(parameter: Parameter, value: string, { cwd }: Place): boolean {
@@ -26,9 +29,17 @@ export function isPath(parameter: Parameter, value: string, { cwd }: Place): boo
 
 /** Refuses a path that leads out of the workspace, and returns where it leads. */
 export function checkPath(name: string, path: string, { workspace, cwd }: Place): string {
-  // No shell expands the tilde, but some programs do.
+  // No shell is involved, but some programs read `~/FILE`, `@FILE` or `file:///FILE` as another place by themselves.
   if (/^~(\/|$)/.test(path)) resolveInWorkspace(workspace, cwd, homedir() + path.slice(1), name);
+  if (path.startsWith('@')) resolveInWorkspace(workspace, cwd, path.slice(1), name);
+  if (/^file:\//i.test(path)) throw new ValidationError(`"${name}" takes a path, not a file: address.`);
   return resolveInWorkspace(workspace, cwd, path, name);
+}
+
+/** What may be a value in `-xfVALUE`, where any of the letters may be the last flag. A lone `/` is a separator. */
+function attachedValues(word: string): string[] {
+  const letters = /^-([A-Za-z]{1,16})/.exec(word)?.[1] ?? '';
+  return [...letters].map((_, index) => word.slice(index + 2)).filter((value) => value !== '/');
 }
 
 /**
@@ -36,8 +47,6 @@ export function checkPath(name: string, path: string, { workspace, cwd }: Place)
  * by itself, after `=` or `@`, or attached to a short flag.
  */
 export function checkFreeWord(name: string, word: string, place: Place): void {
-  const attached = /^(?:@|-[A-Za-z]+)([./].+)$/s.exec(word)?.[1];
-  for (const part of new Set([word, word.slice(word.indexOf('=') + 1), attached ?? ''])) {
-    if (namesExistingFile(part, place.cwd)) checkPath(name, part, place);
-  }
+  const parts = [word, word.slice(word.indexOf('=') + 1), word.replace(/^@/, ''), ...attachedValues(word)];
+  for (const part of new Set(parts)) if (namesExistingFile(part, place.cwd)) checkPath(name, part, place);
 }

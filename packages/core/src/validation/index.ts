@@ -1,14 +1,16 @@
 export { errnoOf, formatError, messageOf, TroikaError, ValidationError } from './errors.ts';
 export { formatProblem, JSON_FILE_LIMIT, JsonFile, type Problem } from './json-file.ts';
 export { clip, MESSAGE_LIMIT, REPLY_LIMIT } from './limits.ts';
-export { lineMatcher } from './line-matcher.ts';
+export { lineMatcher, literalPattern } from './line-matcher.ts';
 export { nearestName, suggestName } from './nearest.ts';
 export type { Finding } from './schema-findings.ts';
 export { withinTimeLimit } from './time-limit.ts';
 export { configFolder, stateFolder } from './user-folders.ts';
 export {
   findWorkspace,
+  isInProc,
   isInside,
+  MAX_PATH_LENGTH,
   physicalPath,
   requireWorkspace,
   resolveInWorkspace,

@@ -1,5 +1,8 @@
 import { withinTimeLimit } from './time-limit.ts';
 
+/** Matches exactly `text`, in any case. */
+export const literalPattern = (text: string): RegExp => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+
 function compile(pattern: string): RegExp | undefined {
   try {
     return new RegExp(pattern, 'i');
@@ -13,7 +16,7 @@ function compile(pattern: string): RegExp | undefined {
  * The returned function gives the indexes of the matching lines.
  */
 export function lineMatcher(pattern: string, parameter: string): (lines: readonly string[]) => number[] {
-  const literal = new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+  const literal = literalPattern(pattern);
   const compiled = compile(pattern);
   const expression = compiled?.source === literal.source ? undefined : compiled;
   const search = (lines: readonly string[]): number[] => {

@@ -1,10 +1,10 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { TroikaError, ValidationError } from './errors.ts';
 
 const MAX_LINKS = 40;
-const MAX_PATH_LENGTH = 4096;
+export const MAX_PATH_LENGTH = 4096;
 const SEPARATORS = sep === '/' ? '/' : /[\\/]/;
 
 /** The real path of a folder that was named as the workspace. */
@@ -35,36 +35,46 @@ export function isInside(folder: string, path: string): boolean {
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
-function isLink(path: string): boolean {
+function entryAt(path: string): Stats | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+    return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     // What we cannot look into, a command run as the same user cannot follow either.
-    return false;
+    return undefined;
   }
 }
 
+/** A link in `/proc`, such as `self/cwd`, leads somewhere else for each process that follows it. */
+export const isInProc = (path: string): boolean => path.startsWith('/proc/');
+
 /**
  * Where the system would take `path` from the real folder `from`, whether or not it exists yet.
- * `resolve` will not do: it folds `link/..` away before the link is followed.
+ * `resolve` will not do: it folds `link/..` away before the link is followed. A link in `/proc` ends the way.
  */
 export function physicalPath(from: string, path: string): string {
   let here = from;
-  let links = 0;
-  const walk = (way: string): void => {
+  let namesAhead: string[] = [];
+  const missingNames: string[] = [];
+  const turnInto = (way: string): void => {
     const { root } = parse(way);
     if (root) here = resolve(here, root);
-    for (const part of way.slice(root.length).split(SEPARATORS)) {
-      here = join(here, part);
-      if (!isLink(here)) continue;
-      if (++links > MAX_LINKS) throw new ValidationError(`The path "${path}" runs through a loop of links.`);
-      const target = readlinkSync(here);
-      here = dirname(here);
-      walk(target);
-    }
+    const names = way.slice(root.length).split(SEPARATORS);
+    namesAhead = namesAhead.concat(names.filter((name) => name !== '' && name !== '.').reverse());
   };
-  walk(path);
-  return here;
+  turnInto(path);
+  for (let links = 0, name = namesAhead.pop(); name !== undefined; name = namesAhead.pop()) {
+    if (name === '..') {
+      if (missingNames.pop() === undefined) here = dirname(here);
+      continue;
+    }
+    const entry = missingNames.length === 0 ? entryAt(join(here, name)) : undefined;
+    if (!entry) missingNames.push(name);
+    else if (!entry.isSymbolicLink()) here = join(here, name);
+    else if (isInProc(join(here, name))) return join(here, name);
+    else if (++links > MAX_LINKS) throw new ValidationError(`The path "${path}" runs through a loop of links.`);
+    else turnInto(readlinkSync(join(here, name)));
+  }
+  return join(here, missingNames.join(sep));
 }
 
 /** The physical path of `path`, which must lie in `workspace`. `parameter` names the value in a refusal. */

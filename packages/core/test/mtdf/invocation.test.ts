@@ -83,18 +83,31 @@ describe('refusals', () => {
     [text('value', { format: 'path' }), 'up/new', outside],
     [text('value', { format: 'path' }), '~/.ssh', outside],
     [text('value', { format: 'path-or-value' }), '../secret=1', outside],
+    [text('value', { format: 'path' }), '@../secret', outside],
+    [text('value', { format: 'path' }), `FILE://${parent}/secret`, 'not a file: address'],
+    [{ name: 'value', type: 'array' }, Array(30).fill('x'.repeat(100_000)), 'takes the command line past'],
     [{ name: 'value', type: 'array', format: 'path' }, ['src', '..'], outside],
     [{ name: 'value', type: 'array', items: { format: 'path' } }, ['/etc'], outside],
   ])('%j (%#)', (positional, value, message) => {
     expect(() => words({ positional_args: [positional] }, { value })).toThrow(message);
   });
 
-  test.each(['../secret', 'up/secret', '--file=../secret', '-f../secret', '@../secret', parent])(
-    'the free word %s',
-    (word) => {
-      expect(() => plan(undefined, { args: [word] })).toThrow('in "args" is outside the allowed workspace');
-    },
-  );
+  test.each([
+    '../secret',
+    'up/secret',
+    '--file=../secret',
+    '-f../secret',
+    '-xfup/secret',
+    '@../secret',
+    '@up/secret',
+    parent,
+  ])('the free word %s', (word) => {
+    expect(() => plan(undefined, { args: [word] })).toThrow('in "args" is outside the allowed workspace');
+  });
+
+  test.runIf(process.platform === 'linux')('a free word cannot use the cwd that only the command will have', () => {
+    expect(() => plan(undefined, { args: ['/proc/self/cwd/up/secret'] })).toThrow('in "args" is outside');
+  });
 
   test('free words that name nothing outside pass', () => {
     const args = ['-n', '/no/such/thing', 's/a/b/', '-F/', 'src/a', '/dev/null', ''];

@@ -34,6 +34,13 @@ test.each([
   ['out/../../app/src', 'src'],
 ])('%s is inside', (path, real) => expect(check(path)).toBe(join(workspace, real)));
 
+test.runIf(process.platform === 'linux')('a link in /proc is never inside, since a command has its own', () => {
+  const here = realpathSync('.');
+  for (const path of ['/proc/self/cwd/x', `/proc/${process.pid}/cwd/x`, `/proc/self/cwd/../../..${here}`]) {
+    expect(() => resolveInWorkspace(here, here, path, 'file')).toThrow(/outside the allowed workspace/);
+  }
+});
+
 test('a loop of links and an endless path are refused', () => {
   expect(() => check('loop/x')).toThrow(/loop of links/);
   expect(() => check('a/'.repeat(5000))).toThrow(/longer than/);
