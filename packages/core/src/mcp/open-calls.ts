@@ -1,12 +1,10 @@
-import type { Incoming } from './stdio-transport.ts';
+import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { type Incoming, isToken, refusal, type Token } from './refusals.ts';
 import type { Call, Reply } from './tool.ts';
 import { ToolCall } from './tool-call.ts';
 
 /** A cancellation can cross its reply on the wire, so this many answered calls can still be taken back. */
 const RECALLABLE_CALLS = 256;
-
-type Token = string | number;
-const isToken = (value: unknown): value is Token => typeof value === 'string' || typeof value === 'number';
 
 export interface CallRoute {
   maxWaitMs: number;
@@ -53,12 +51,19 @@ export class OpenCalls {
 
   async #serve(id: Token, params: Record<string, unknown>): Promise<void> {
     const { maxWaitMs, write, answer } = this.#route;
+    if (typeof params.name !== 'string') {
+      return void write(refusal(id, ErrorCode.InvalidParams, 'params.name must be the name of a tool.'));
+    }
+    if (this.#byRequest.has(id)) {
+      return void write(refusal(id, ErrorCode.InvalidRequest, 'A call with this id is still open.'));
+    }
     const token = (params._meta as { progressToken?: unknown } | null | undefined)?.progressToken;
     const call = new ToolCall('mcp', maxWaitMs, isToken(token) ? this.#progressWriter(token) : undefined);
     this.#byRequest.set(id, call);
-    const reply = await answer(typeof params.name === 'string' ? params.name : '', params.arguments ?? {}, call);
+    const reply = await answer(params.name, params.arguments ?? {}, call);
     call.endProgress();
-    if (!this.#byRequest.delete(id)) return call.lost();
+    if (this.#byRequest.get(id) !== call) return call.lost();
+    this.#byRequest.delete(id);
 
     if (call.hasStake) this.#keepRecallable(id, call);
     const result = { content: [{ type: 'text', text: reply.text }], ...(reply.isError && { isError: true }) };

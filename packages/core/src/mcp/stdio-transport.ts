@@ -1,15 +1,11 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { MESSAGE_LIMIT } from '../validation/index.ts';
+import { type Incoming, idAtEdges, refusal, refusalOfMalformed } from './refusals.ts';
 
 const NEWLINE = 10;
-
-/** A JSON object from the client, with nothing checked yet. */
-export interface Incoming {
-  id?: unknown;
-  method?: unknown;
-  params?: Record<string, unknown> | null;
-}
+/** How much is kept of each end of an oversized line. */
+const EDGE_BYTES = 256;
 
 /** Lines of JSON over stdio. A bad or oversized line is answered with an error and ends nothing. */
 export class StdioTransport implements Transport {
@@ -56,17 +52,21 @@ export class StdioTransport implements Transport {
 
   #hold(piece: Buffer): void {
     this.#lineBytes += piece.length;
-    if (this.#lineBytes <= MESSAGE_LIMIT) this.#pieces.push(piece);
-    else this.#pieces = [];
+    this.#pieces.push(piece);
+    if (this.#lineBytes <= MESSAGE_LIMIT) return;
+    const held = Buffer.concat(this.#pieces);
+    this.#pieces = [Buffer.concat([held.subarray(0, EDGE_BYTES), held.subarray(-EDGE_BYTES)])];
   }
 
   #endLine(): void {
     const oversized = this.#lineBytes > MESSAGE_LIMIT;
-    const line = Buffer.concat(this.#pieces).toString();
+    const line = Buffer.concat(this.#pieces);
     this.#pieces = [];
     this.#lineBytes = 0;
-    if (oversized) this.#refuse(ErrorCode.InvalidRequest, `A message may hold at most ${MESSAGE_LIMIT} bytes.`);
-    else this.#receive(line);
+    if (oversized) {
+      const id = idAtEdges(line.toString('utf8', 0, EDGE_BYTES), line.toString('utf8', EDGE_BYTES));
+      this.#refuse(ErrorCode.InvalidRequest, `A message may hold at most ${MESSAGE_LIMIT} bytes.`, id);
+    } else this.#receive(line.toString());
   }
 
   #receive(line: string): void {
@@ -82,13 +82,16 @@ export class StdioTransport implements Transport {
       return;
     }
     try {
-      if (!this.#intercept(message)) this.onmessage?.(message as JSONRPCMessage);
+      if (this.#intercept(message)) return;
+      const refused = refusalOfMalformed(message);
+      if (refused) void this.write(refused);
+      else this.onmessage?.(message as JSONRPCMessage);
     } catch {
       this.#refuse(ErrorCode.InvalidRequest, 'The message could not be read.');
     }
   }
 
-  #refuse(code: ErrorCode, message: string): void {
-    void this.write({ jsonrpc: '2.0', error: { code, message } });
+  #refuse(code: ErrorCode, message: string, id?: unknown): void {
+    void this.write(refusal(id, code, message));
   }
 }

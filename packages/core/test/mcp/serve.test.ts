@@ -84,7 +84,45 @@ describe('calls', () => {
     const lines = ['{oops', '', '[]', 'null', '{"id":"x","method":"tools/call","params":null}', '{"method":7}'];
     client.process.stdin.write(`${lines.join('\r\n')}\n${'x'.repeat(MESSAGE_LIMIT + 1)}\n`);
     expect((await client.call('where')).text).toBe(workspace);
-    expect(client.notifications.flatMap(({ error }) => error?.code ?? [])).toEqual([-32700, -32600, -32600, -32600]);
+    const codes = client.notifications.map(({ error }) => error.code);
+    expect(codes).toEqual([-32700, -32600, -32600, -32602, -32600, -32600]);
+  });
+
+  test.each([
+    [{ jsonrpc: undefined, method: 'ping' }, -32600],
+    [{}, -32600],
+    [{ method: 'tools/list', params: 7 }, -32600],
+    [{ method: 'ping', stray: 1 }, -32600],
+    [{ method: 'nothing' }, -32601],
+    [{ method: 'tools/call' }, -32602],
+    [{ method: 'initialize', params: {} }, -32602],
+    [{ method: 'tools/list', params: { cursor: 5 } }, -32602],
+    [{ method: 'logging/setLevel', params: { level: 'loud' } }, -32602],
+  ])('the request %j is answered with %d under its id', async (request, code) => {
+    const client = await connect();
+    client.send({ id: 'bad', ...request });
+    await expect.poll(() => client.notifications).toMatchObject([{ id: 'bad', error: { code } }]);
+  });
+
+  test('an oversized call is refused under its id, wherever the client writes that', async () => {
+    const args = { id: 99, roomName: 'x'.repeat(MESSAGE_LIMIT + 200_000) };
+    const idLast = await connectRealClient({ args: [script], cwd: workspace });
+    onTestFinished(() => idLast.close());
+    for (const client of [await connect(), idLast]) {
+      await expect(client.call('show', args)).rejects.toThrow('A message may hold at most');
+    }
+  });
+
+  test("a call never gets another's reply through a repeated id", async () => {
+    const client = await connect();
+    const call = (name, args) => client.send({ id: 'same', method: 'tools/call', params: { name, arguments: args } });
+    call('take', { ms: 60_000 });
+    call('where');
+    client.cancel('same');
+    call('show', { roomName: 'a' });
+    await expect
+      .poll(() => client.notifications.map(({ error, result }) => error?.code ?? result.content[0].text))
+      .toEqual([-32600, '{"roomName":"a","limit":3}']);
   });
 });
 
