@@ -62,6 +62,16 @@ describe('long output', () => {
     );
   });
 
+  test.each([
+    (name) => `  ✓ throws TypeError: ${name}`,
+    (name) => `ok 1 reports ERROR for ${name}`,
+    (name) => `test_a.py::test_b[ValueError: ${name}] PASSED  [ 10%]`,
+  ])('passing tests that are named for errors do not hide it either (%#)', (passing) => {
+    const names = Array.from({ length: 3000 }, (_, at) => 'abcdefghij'.slice(at % 7) + 'z'.repeat(at % 31));
+    const passes = names.map((name) => `${passing(name)}\n`).join('');
+    expect(shown(`${passes}AssertionError: 1 is not 2\n${passes}`)).toContain('AssertionError: 1 is not 2');
+  });
+
   test('finds an error inside one enormous line', () => {
     const text = shown(`${'x'.repeat(500_000)} fatal: the needle ${'y'.repeat(500_000)}`);
     expect(text).toContain('fatal: the needle');

@@ -20,8 +20,9 @@ const CANDIDATE = /error|fail|fatal|panic|exception|traceback|segmentation|err!|
 const ANNOUNCED =
   /\b(?:ERROR|FAIL|FAILED|FAILURE|FATAL|PANIC|Traceback|Segmentation)\b|ERR!|(?:Error|Exception)(?::| in |$)|\b(?:[Ee]rror|[Ff]atal|panic)(?::|\[| [A-Z]+\d)|panicked at|^\s*(?:error|not ok|[✗✖✘×●]) /;
 const MENTIONED = /(?<![\w/.-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|exception|denied)(?![\w/-])|エラー|失敗/i;
-const HARMLESS =
-  /\b(?:0|no|without) (?:errors?|fail)|(?:errors?|failed|failures)[:=] ?0\b|\.\.\. ok$|^\s*(?:✓|✔|ok |PASS)/i;
+const NONE_COUNTED = /\b(?:0|no|without) (?:errors?|fail)|(?:errors?|failed|failures)[:=] ?0\b/i;
+/** A test that passed, whatever its name says: "✓ throws TypeError: …" must not take a failure's place. */
+const PASSED = /^\s*(?:[✓✔√]|ok |PASS\b|--- PASS)|\.\.\. ok$| PASSED +\[ *\d+%\]$/;
 
 function lineAround(block: string, start: number, end: number, match: number): string {
   const from = match - start > EXCERPT_WIDTH * 0.7 ? match - EXCERPT_WIDTH / 3 : start;
@@ -77,7 +78,7 @@ export class ErrorLines {
       const shown = lineAround(block, start, end, announcement === -1 ? match : start + announcement);
       // Lines that differ only in their numbers are one error, repeated.
       const kind = shown.replace(/\d+/g, '0');
-      if (rank.has(kind) || (announcement === -1 && HARMLESS.test(line))) continue;
+      if (rank.has(kind) || PASSED.test(line) || (announcement === -1 && NONE_COUNTED.test(line))) continue;
 
       lineNumber += countLines(block, countedTo, start);
       countedTo = start;
