@@ -86,6 +86,7 @@ describe('await', () => {
     const found = /^Found "listening on" in: now listening on 80\n\nsh_run: running/;
     expect((await waiting).text).toMatch(found);
     expect((await client.call('await', { until: 'listening on' })).text).toMatch(found);
+    expect((await client.call('await', { until: 'NOW Listening' })).text).toMatch(/^Found .* in: now listening/);
     release('end');
     expect((await client.call('await', { id, until: 'never' })).text).toMatch(
       /^No line contained "never"\.\n\nsh_run: exit 0/,

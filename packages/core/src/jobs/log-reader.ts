@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { countLines, LineCleaner } from '../process/index.ts';
+import { literalPattern } from '../validation/index.ts';
 import { LOG_HEAD_BYTES } from './log-writer.ts';
 import type { JobRecord, LineBlock } from './record.ts';
 
@@ -41,8 +42,9 @@ export function storedBlocks(path: string, { tailOffset, digest }: JobRecord): A
   }));
 }
 
+/** The first line that has `text` in any case: a caller cannot know if a server says "listening" or "Listening". */
 export function lineContaining(block: string, text: string): string | undefined {
-  const at = block.indexOf(text);
+  const at = block.search(literalPattern(text));
   return at === -1 ? undefined : block.slice(block.lastIndexOf('\n', at) + 1, block.indexOf('\n', at));
 }
 
