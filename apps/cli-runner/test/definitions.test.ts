@@ -211,6 +211,14 @@ describe('sequences', () => {
     expect((await cli('call', 'inner', '--dry-run')).stdout).toBe("sh -c 'touch made; printf one'\nsh -c 'echo two'\n");
   });
 
+  test('a step whose folder is refused fails in its turn, and the earlier ones are still reported', async () => {
+    const steps = [run('ln -s .. up'), run('', { args: { script: 'true', working_directory: 'up' } }), run('true')];
+    const { stdout } = await project({ 'tools/sh.json': sh, ...sequence('stray', steps) }).cli('call', 'stray');
+    expect(stdout).toMatch(
+      /^stray: failed at step 2[\s\S]*sh_wait: exit 0.*\n.*outside the allowed workspace.*\n.*not run/,
+    );
+  });
+
   test("a step's own time-out stops it, and a disabled step takes the sequence with it", async () => {
     const slow = { tool: 'sh', subcommand: 'wait', args: { script: 'sleep 60', timeout_seconds: 1 } };
     const { cli } = project({ 'tools/sh.json': sh, ...sequence('slow', [slow]) });

@@ -8,7 +8,7 @@ import { definitionPaths, isFolder } from '../definitions/folders.ts';
 import { BUILT_IN_TOOLS } from '../definitions/offer.ts';
 import { readSources, type Source, sourcesFor, sourcesIn } from '../definitions/own-definitions.ts';
 import type { Flags } from '../flags.ts';
-import { unroll } from '../running/sequence.ts';
+import { unroll } from '../running/sequence/unroll.ts';
 
 function sourcesAt(path: string): Source[] {
   if (isFolder(path)) return sourcesIn(path);

@@ -1,11 +1,10 @@
 import { type Arguments, argumentSchema, isValidTimeout, type Leaf, MAX_TIMEOUT_SECONDS } from '@troika-mcp/core/mtdf';
 import { ValidationError } from '@troika-mcp/core/validation';
 import * as z from 'zod';
-import type { Flags } from '../flags.ts';
 
 /** A setting comes from the call, else the definition, else the server. */
-export function timeoutFor(leaf: Leaf, args: Arguments, flags: Flags): number {
-  const seconds = args.timeout_seconds ?? leaf.timeoutSeconds ?? flags.timeout;
+export function timeoutFor(leaf: Leaf, args: Arguments, serverSeconds: number): number {
+  const seconds = args.timeout_seconds ?? leaf.timeoutSeconds ?? serverSeconds;
   if (isValidTimeout(seconds)) return seconds as number;
   throw new ValidationError(`"timeout_seconds" must be from 0 (none) to ${MAX_TIMEOUT_SECONDS}.`);
 }

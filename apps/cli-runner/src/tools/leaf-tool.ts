@@ -6,7 +6,8 @@ import { clip } from '@troika-mcp/core/validation';
 import type { Flags } from '../flags.ts';
 import { inputOf, timeoutFor } from '../running/arguments.ts';
 import type { Executor } from '../running/executor.ts';
-import { runSequence, unroll } from '../running/sequence.ts';
+import { runSequence } from '../running/sequence/run-sequence.ts';
+import { unroll } from '../running/sequence/unroll.ts';
 
 const HINT_LIMIT = 1000;
 
@@ -60,7 +61,7 @@ export function leafTool(leaf: Leaf, context: LeafToolContext): Tool {
     description: leaf.description,
     annotations: { readOnlyHint: leaf.readOnly, destructiveHint: leaf.destructive },
     get jsonSchema() {
-      return argumentSchema(leaf, timeoutFor(leaf, {}, flags));
+      return argumentSchema(leaf, timeoutFor(leaf, {}, flags.timeout));
     },
     get input() {
       return inputOf(leaf);
@@ -69,7 +70,12 @@ export function leafTool(leaf: Leaf, context: LeafToolContext): Tool {
       if (flags.dryRun) return dryRun(leaf, args, context);
       const work = leaf.sequence ? sequenceWork(leaf, args, context) : commandWork(leaf, args, context);
       context.onUse(leaf.name);
-      return runAsJob(jobs, { tool: leaf.name, timeoutSeconds: timeoutFor(leaf, args, flags), ...work }, call, options);
+      return runAsJob(
+        jobs,
+        { tool: leaf.name, timeoutSeconds: timeoutFor(leaf, args, flags.timeout), ...work },
+        call,
+        options,
+      );
     },
   });
 }

@@ -8,7 +8,7 @@ import { plural, RESULT_LIMIT, resultText, standing, summaryLine } from './wordi
 const QUICK_MS = 500;
 const HEARTBEAT_MS = 2000;
 /** What `timeout(1)` exits with. */
-const TIMED_OUT_STATUS = 124;
+export const TIMED_OUT_STATUS = 124;
 
 export interface RunAsJobOptions {
   /** Whether the call blocks until the job ends. On the command line it always does. */

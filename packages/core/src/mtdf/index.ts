@@ -16,5 +16,6 @@ export {
   type Step,
   type Subcommand,
 } from './schema.ts';
+export { stepTarget } from './sequence-linker.ts';
 export { snakeCase, toolName } from './tool-name.ts';
-export { linkToolset, stepTarget, type Toolset } from './toolset.ts';
+export { linkToolset, type Toolset } from './toolset.ts';
