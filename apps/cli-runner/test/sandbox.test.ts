@@ -34,6 +34,17 @@ describe.runIf(hasSandbox || process.env.CI).each(BOTH_PATHS)('--sandbox (needs 
     ]);
   });
 
+  test('names a cache in its variable, unless the user has, and makes that one writable', async () => {
+    const [usual, chosen] = [tempFolder(), tempFolder()];
+    const cache_env = { STORE: ['$UNSET/store', `${usual}/first`, `${usual}/second`] };
+    const place = project({ 'tools/sh.json': { ...sh, cache_env } });
+    const fill = () => place.cli('--sandbox', ...flags, 'call', 'sh_wait', '--script', 'touch "$STORE/x"');
+    await fill();
+    place.env.STORE = chosen;
+    await fill();
+    expect([`${usual}/first/x`, `${usual}/second`, `${chosen}/x`].map(existsSync)).toEqual([true, false, true]);
+  });
+
   test('runs in the working directory, with its input, and reports the status', async () => {
     const feed = {
       name: 'feed',

@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Definition } from '@troika-mcp/core/mtdf';
 import { createRunner, privateFolder, type Runner, type RunnerOptions } from '@troika-mcp/core/process';
 import type { Sandbox } from '@troika-mcp/core/sandbox';
 import { formatError } from '@troika-mcp/core/validation';
 import type { Flags } from '../flags.ts';
+import { type DeclaredCaches, prepareCaches } from './caches.ts';
 
 const WARM_SHELLS = 8;
 
@@ -17,44 +17,24 @@ export interface Runners {
   close(): void;
 }
 
-/** `~/.npm` or `$CARGO_HOME/registry` as a folder that exists. One for another system, or whose variable is unset, is left out. */
-function cacheFolder(declared: string): string[] {
-  const path = declared
-    .replaceAll('$UID', String(process.getuid?.()))
-    .replace(/^~(?=\/)/, homedir())
-    .replace(/^\$(\w+)/, (_, name: string) => process.env[name] || 'unset');
-  if (!isAbsolute(path) || (declared.startsWith('~/Library/') && process.platform !== 'darwin')) return [];
-  try {
-    mkdirSync(path, { recursive: true, mode: 0o700 });
-  } catch {
-    // It is a file, or cannot be made; the sandbox binds whatever exists.
-  }
-  return [path];
-}
-
 /** Definitions that declare the same caches share a pool, whose shells wait inside the sandbox. */
 function confinedRunners(sandbox: Sandbox, options: RunnerOptions, workspace: string, network: boolean): Runners {
   const temporary = mkdtempSync(join(privateFolder(), 'tmp-'));
   const pools = new Map<string, Runner>();
-  const poolFor = (caches: readonly string[] = []): Runner => {
-    const key = caches.join('\0');
-    const pool =
-      pools.get(key) ??
-      createRunner({
-        ...options,
-        env: { ...process.env, TMPDIR: temporary },
-        wrapper: sandbox.wrapper({
-          writable: [workspace, temporary, ...caches.flatMap(cacheFolder)],
-          readable: 'everything',
-          network,
-        }),
-      });
+  const openPool = (declared: DeclaredCaches): Runner => {
+    const { folders, env } = prepareCaches(declared);
+    const wrapper = sandbox.wrapper({ writable: [workspace, temporary, ...folders], readable: 'everything', network });
+    return createRunner({ ...options, env: { ...env, ...process.env, TMPDIR: temporary }, wrapper });
+  };
+  const poolFor = (declared: DeclaredCaches): Runner => {
+    const key = JSON.stringify([declared.caches, declared.cache_env]);
+    const pool = pools.get(key) ?? openPool(declared);
     pools.set(key, pool);
     return pool;
   };
-  poolFor();
+  poolFor({});
   return {
-    for: (definition) => poolFor(definition.caches),
+    for: poolFor,
     close: () => {
       for (const pool of pools.values()) pool.close();
     },

@@ -5,6 +5,7 @@ export const MAX_TIMEOUT_SECONDS = 604_800;
 
 const text = z.string().refine((value) => !value.includes('\0'), 'Remove the NUL character');
 const filled = text.refine((value) => value.trim() !== '', 'Give it some text');
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'A variable name has letters, digits and "_"');
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const ignored = z.unknown().optional().describe('Accepted for Ahma; has no effect.');
 const scalarType = z.enum(['string', 'boolean', 'integer', 'number', 'bool', 'int']);
@@ -121,7 +122,7 @@ export const definitionSchema = z.strictObject({
     .record(z.string(), z.union([z.string(), z.record(z.string(), z.string())]))
     .optional()
     .describe('Advice for the reply that says a job has started, by subcommand or "default".'),
-  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'A variable name has letters, digits and "_"'), text).optional(),
+  env: z.record(variableName, text).optional(),
   detect: z
     .array(filled)
     .optional()
@@ -140,6 +141,12 @@ export const definitionSchema = z.strictObject({
     .array(filled)
     .optional()
     .describe('Folders outside the workspace that --sandbox leaves writable, as "~/.npm" or "$CARGO_HOME".'),
+  cache_env: z
+    .record(variableName, z.array(filled))
+    .optional()
+    .describe(
+      'Under --sandbox, each variable that is unset names the first of its folders that applies. That one is writable.',
+    ),
 });
 
 export const guidanceSchema = z.looseObject({ guidance_blocks: z.record(z.string(), z.string()) });
