@@ -18,7 +18,7 @@ export function addCommands({ program, host }: CommandLine<Flags>): void {
     await use(api).finally(() => api.close());
   };
 
-  program.option('--agent <name>', 'the default agentName (for rooms, watch and send: your login name)');
+  program.option('--agent <name>', 'the default agentName (for rooms, watch, send and ui: your login name)');
 
   program
     .command('rooms')
@@ -44,6 +44,12 @@ export function addCommands({ program, host }: CommandLine<Flags>): void {
     .action((place: string, words: string[], { replyTo }: { replyTo?: string }) =>
       withApi((api) => send(api, { agentName: person(), replyTo }, place, words)),
     );
+
+  program
+    .command('ui')
+    .description('serve a live page of the rooms, on this machine only')
+    .option('--port <number>', 'default: a free one', wholeNumber(1, 65_535))
+    .action(async ({ port = 0 }: { port?: number }) => (await import('../ui/command.ts')).serveUi(person(), port));
 
   program
     .command('export')
