@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { tempFolder } from '@troika-mcp/testkit';
 import { type Row, startReport } from '@troika-mcp/testkit/bench';
+import { page } from './page.ts';
 import { postgres } from './postgres.ts';
 import { scale, storeOf } from './scale.ts';
 import { sending, waking } from './traffic.ts';
@@ -12,6 +13,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   waking,
   scale,
   postgres,
+  page,
 };
 
 const scratch = tempFolder();
