@@ -13,13 +13,15 @@ export interface RunOptions {
   signal?: AbortSignal | undefined;
   /** Gets stdout and stderr as one stream. The buffer is reused: copy what you keep. */
   onOutput(chunk: Buffer): void;
+  /** What a command that succeeds leaves running outlives it, and this process. It must not write to the output. */
+  keepLeftovers?: boolean | undefined;
 }
 
 export interface Exit {
   /** Null when a signal ended the command. */
   code: number | null;
   signal: NodeJS.Signals | null;
-  /** Whether the command left processes behind in its group. They are ended. */
+  /** Whether the command left processes behind in its group. They are ended, unless kept. */
   leftovers: boolean;
 }
 

@@ -57,7 +57,7 @@ async function hasLeftovers(leader: number): Promise<boolean> {
 
 async function supervise(
   { leader, exited, dispose }: Launched,
-  signal: AbortSignal | undefined,
+  { signal, keepLeftovers }: RunOptions,
   canLeave: boolean,
 ): Promise<Exit> {
   let ending: Promise<void> | undefined;
@@ -71,7 +71,8 @@ async function supervise(
   if (ending) await ending;
 
   const leftovers = !ending && canLeave && (await hasLeftovers(leader));
-  if (leftovers) setTimeout(() => void endGroup(leader).then(dispose), DETACH_GRACE_MS).unref();
+  const isKept = keepLeftovers && exit.code === 0;
+  if (leftovers && !isKept) setTimeout(() => void endGroup(leader).then(dispose), DETACH_GRACE_MS).unref();
   // After the caller has had its answer.
   else setImmediate(dispose);
   return { ...exit, leftovers };
@@ -84,11 +85,11 @@ export function createRunner(options: RunnerOptions = {}): Runner {
   // Windows has no groups to look into, and Linux's sandbox takes all of its processes with it.
   const canLeave = process.platform !== 'win32' && !(process.platform === 'linux' && wrapper.length > 0);
   return {
-    async run(command: Command, { signal, onOutput }: RunOptions): Promise<Exit> {
-      signal?.throwIfAborted();
+    async run(command: Command, options: RunOptions): Promise<Exit> {
+      options.signal?.throwIfAborted();
       refuseNul(command);
       if (direct) checkStartable(command, env);
-      const exit = await supervise(await launcher.launch(command, onOutput), signal, canLeave);
+      const exit = await supervise(await launcher.launch(command, options.onOutput), options, canLeave);
       // A shell makes these checks anyway, so they are repeated only to explain its failure.
       if (CANNOT_START.includes(exit.code ?? 0)) checkStartable(command, env);
       return exit;

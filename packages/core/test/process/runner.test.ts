@@ -75,6 +75,19 @@ describe.each([
     await expect.poll(() => isRunning(Number(/\d+/.exec(output)))).toBe(false);
   });
 
+  test('keeps on request what a command leaves running, unless the command fails', async () => {
+    const leave = async (status) => {
+      let pid = '';
+      const argv = ['sh', '-c', `sleep 600 >/dev/null 2>&1 & echo $!; exit ${status}`];
+      await runner.run({ argv, cwd }, { keepLeftovers: true, onOutput: (chunk) => (pid += chunk) });
+      return Number(pid);
+    };
+    const [kept, ended] = [await leave(0), await leave(1)];
+    await expect.poll(() => isRunning(ended)).toBe(false);
+    expect(isRunning(kept)).toBe(true);
+    process.kill(kept);
+  });
+
   test('an orphan that has exited is no leftover', async () => {
     expect((await sh('(true &) | cat')).leftovers).toBe(false);
   });
