@@ -58,7 +58,7 @@ export interface Branch {
   ref: string;
   sha: string;
   label: string;
-  repo: { full_name: string; clone_url: string; fork: boolean };
+  repo: { id: number; full_name: string; clone_url: string; fork: boolean };
 }
 
 /** What a pull request has beyond its issue. */

@@ -43,7 +43,8 @@ function branchOf(repo: Repository, field: 'head' | 'base', name: string): Branc
   if (!sha) throw invalid('PullRequest', { field, code: 'invalid' });
   const fullName = repo.fullName.replace(repo.owner, owner);
   const cloneUrl = new URL(`/${fullName}.git`, repo.htmlUrl).href;
-  return { ref, sha, label: `${owner}:${ref}`, repo: { full_name: fullName, clone_url: cloneUrl, fork } };
+  const id = fork ? repo.user(owner).id : 1;
+  return { ref, sha, label: `${owner}:${ref}`, repo: { id, full_name: fullName, clone_url: cloneUrl, fork } };
 }
 
 export const pullOperations = {
