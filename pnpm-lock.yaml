@@ -329,6 +329,9 @@ importers:
       string-width:
         specifier: ^8.3.0
         version: 8.3.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7

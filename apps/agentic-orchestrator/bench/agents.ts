@@ -67,22 +67,28 @@ export async function benchAgents(report: (row: Row) => void): Promise<void> {
   await measure(await start(), '2 files', 5, report);
 }
 
-export async function benchLargeRepository(report: (row: Row) => void): Promise<void> {
-  const stage = await start();
+/** Makes a repository a large one, and says how large. */
+export function grow({ github }: Stage): string {
   const source = (file: number): string =>
     Array.from({ length: LARGE.linesEach }, (_, line) => `export const value${line} = ${file * line};\n`).join('');
   const files = Array.from({ length: LARGE.files }, (_, file) => [
     `src/part${file % 100}/file${file}.ts`,
     source(file),
   ]);
-  const folder = tempFolder({ ...tinyProject({ checks: { test: 'true' } }), ...Object.fromEntries(files) });
-  const { git } = stage.github.repo;
-  git.run(['--work-tree', folder, 'add', '--all']);
+  const folder = tempFolder(Object.fromEntries(files));
+  const { git } = github.repo;
+  git.run(['read-tree', 'main']);
+  git.run(['--work-tree', folder, 'add', '--ignore-removal', '.']);
   git.commit('refs/heads/main', {
     tree: git.run(['write-tree']),
     parents: ['main'],
     message: 'Grow',
     author: 'maintainer',
   });
-  await measure(stage, `${LARGE.files} files`, 3, report);
+  return `${LARGE.files} files`;
+}
+
+export async function benchLargeRepository(report: (row: Row) => void): Promise<void> {
+  const stage = await start();
+  await measure(stage, grow(stage), 3, report);
 }

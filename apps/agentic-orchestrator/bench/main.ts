@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { startReport } from '@troika-mcp/testkit/bench';
 import { isConfined } from '../test/stage/stage.ts';
 import { benchAgents, benchLargeRepository } from './agents.ts';
+import { benchDeployment } from './deployment.ts';
 import { benchKpis } from './kpis.ts';
 import { benchParallel } from './parallel.ts';
 
@@ -12,6 +13,7 @@ const parts = {
   agents: benchAgents,
   large: benchLargeRepository,
   parallel: benchParallel,
+  deployment: benchDeployment,
   kpis: benchKpis,
 };
 const named = process.argv.slice(2);

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isConfined } from '../test/stage/stage.ts';
+import { demoDeployment } from './deployment.ts';
 import { demoRepairedRun } from './repaired-run.ts';
 
 console.log(`
@@ -15,6 +16,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'troika-'));
 process.env.TMPDIR = scratch;
 try {
   await demoRepairedRun();
+  await demoDeployment();
 } finally {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -25,6 +25,13 @@ await runServer({
       'AGENT_COMM_DATA_DIR',
       'SENTRY_ENVIRONMENT',
     ],
+    steps: [
+      {
+        flag: '--github',
+        description: 'write the workflow that runs the agents in GitHub Actions',
+        run: async (request) => (await import('./actions/write-workflow.ts')).writeWorkflow(request),
+      },
+    ],
   },
   open: openService,
   extend: addCommands,

@@ -9,6 +9,7 @@ export const AGENTS = {
   codegen: { title: 'CodeGenAgent', authority: 'execute' },
   review: { title: 'ReviewAgent', authority: 'verify' },
   pr: { title: 'PRAgent', authority: 'execute' },
+  deployment: { title: 'DeploymentAgent', authority: 'execute' },
 } as const;
 
 export type AgentName = keyof typeof AGENTS;

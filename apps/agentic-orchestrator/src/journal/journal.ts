@@ -77,6 +77,23 @@ export class Journal<Brief> {
     });
   }
 
+  /** For the holder of an environment's lease: what is still open there belonged to a process that is gone. */
+  async closeDeployments(environment: string): Promise<void> {
+    await this.#lease.write(async (db) => {
+      const runs = db.selectFrom('runs').select('id').where('repository', '=', this.#issue.repository);
+      const steps = await db
+        .updateTable('steps')
+        .set({ outcome: 'interrupted' })
+        .where(({ and }) => and({ agent: 'deployment', name: environment, outcome: 'running' }))
+        .where('run_id', 'in', runs)
+        .returning('run_id')
+        .execute();
+      for (const { run_id } of steps) {
+        await db.updateTable('runs').set({ state: 'superseded' }).where('id', '=', run_id).execute();
+      }
+    });
+  }
+
   async startRun(brief: Brief): Promise<RunRecord<Brief>> {
     const id = `${this.#issue.issue}-${randomBytes(5).toString('hex')}`;
     await this.#lease.write(async (db, now) => {

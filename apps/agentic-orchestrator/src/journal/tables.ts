@@ -2,7 +2,15 @@ import type { Migration } from '@troika-mcp/store';
 
 /** The first four can be taken up again. `running` is also what a killed process leaves. */
 export type RunState =
-  'running' | 'paused' | 'stopped' | 'needs_answers' | 'published' | 'unchanged' | 'inspected' | 'superseded';
+  | 'running'
+  | 'paused'
+  | 'stopped'
+  | 'needs_answers'
+  | 'published'
+  | 'unchanged'
+  | 'inspected'
+  | 'superseded'
+  | 'deployed';
 
 /** A step that its process never ended is marked `interrupted` by the next holder of the lease. */
 export type StepOutcome = 'running' | 'succeeded' | 'failed' | 'cancelled' | 'interrupted';

@@ -7,11 +7,12 @@ import { runPipeline } from '../pipeline/pipeline.ts';
 import { setStatus } from '../progress/status-label.ts';
 import type { RunRequest } from '../run/choose-run.ts';
 import type { Settled } from '../run/open-run.ts';
-import type { Run } from '../run/run.ts';
+import type { Run, Situation } from '../run/run.ts';
 import { bullets } from '../text/inert-text.ts';
 import { mask } from '../text/mask.ts';
 import { passedOn, whereToLook } from './create-pull.ts';
 import type { CallContext, Result } from './operation.ts';
+import { stagePull } from './stage-pull.ts';
 import { refuseSettled, withRun } from './with-run.ts';
 
 const ISSUES_AT_ONCE = 3;
@@ -69,8 +70,28 @@ async function work(run: Run): Promise<[Outcome, RunState]> {
   return [{ ok: passed, data, text }, dryRun ? 'paused' : 'published'];
 }
 
-export function runIssue(request: RunRequest, context: CallContext): Promise<Outcome> {
-  return withRun(context, { ...request, rereads: true }, { needsSandbox: true, work, settled });
+/** The first five agents, and whether the repository has a staging for the sixth. */
+export function runToPull(request: RunRequest, context: CallContext): Promise<Outcome & { hasStaging: boolean }> {
+  const having = ({ base }: Situation, outcome: Outcome): Outcome & { hasStaging: boolean } => ({
+    ...outcome,
+    hasStaging: base.config.environments.staging !== undefined,
+  });
+  return withRun(
+    context,
+    { ...request, rereads: true },
+    {
+      needsSandbox: true,
+      work: (run) => work(run).then(([outcome, state]) => [having(run.situation, outcome), state]),
+      settled: async (situation) => having(situation, await settled(situation)),
+    },
+  );
+}
+
+export async function runIssue(request: RunRequest, context: CallContext): Promise<Outcome> {
+  const { hasStaging, ok, data, text } = await runToPull(request, context);
+  if (!hasStaging || request.dryRun || typeof data.pr_number !== 'number') return { ok, data, text };
+  const staging = await stagePull(data.pr_number, context);
+  return { ok: ok && staging.ok, data: { ...data, deployment: staging.data }, text: `${text}\n${staging.text}` };
 }
 
 /** The whole pipeline on each issue. One that stops does not stop the others. */

@@ -30,10 +30,15 @@ export interface RunWork<Result> {
   settled?(settled: Settled): Promise<Result>;
 }
 
-function observersOf(run: Run, { say, room }: CallContext): Observer[] {
-  const showsOnGitHub = !run.session.dryRun && run.brief.purpose !== 'inspect';
+export function observersOf(run: Run, { say, room }: CallContext): Observer[] {
+  const showsOnGitHub = !run.session.dryRun && ['implement', 'revise'].includes(run.brief.purpose);
   const reporters = [narration(say), runLog(), escalations(run), ...(room ? [roomPosts(room)] : [])];
   return [...reporters, ...(showsOnGitHub ? [progressComment(), statusLabel] : [])];
+}
+
+export function sayingPauses({ say }: CallContext, number: number): (error: unknown, pauseMs: number) => void {
+  return (error, pauseMs) =>
+    say(logLine(`#${number} trying again in ${formatDuration(pauseMs)}: ${messageOf(error)}`), true);
 }
 
 export function refuseSettled({ pull, issue }: Settled): never {
@@ -42,7 +47,7 @@ export function refuseSettled({ pull, issue }: Settled): never {
   });
 }
 
-async function perform<Result>(run: Run, work: RunWork<Result>['work']): Promise<Result> {
+export async function perform<Result>(run: Run, work: RunWork<Result>['work']): Promise<Result> {
   const { signal } = run.session;
   const isInspection = run.brief.purpose === 'inspect';
   try {
@@ -71,8 +76,7 @@ export async function withRun<Result>(
   if (request.branch !== undefined) requireBranchName(request.branch);
   if (job.needsSandbox) await chooseSandbox();
   const target = await findTarget(context.workspace);
-  const onPause = (error: unknown, pauseMs: number): void =>
-    context.say(logLine(`#${request.issue} trying again in ${formatDuration(pauseMs)}: ${messageOf(error)}`), true);
+  const onPause = sayingPauses(context, request.issue);
 
   const lease = await Lease.take(await context.store(), `${target.key}#${request.issue}`);
   try {

@@ -120,12 +120,17 @@ export class Run {
         return write(report);
       },
     };
-    const [apiKey, baseUrl] = [requireKey('ANTHROPIC_API_KEY'), variable('ANTHROPIC_BASE_URL')];
+    let model: Model | undefined;
     return {
       config,
       signal,
       github: github.readOnly(),
-      model: new Model({ apiKey, baseUrl, id: config.models[agent], meter, signal, onPause }),
+      get model(): Model {
+        if (agent === 'deployment') throw new Error('DeploymentAgent has no model.');
+        const access = { apiKey: requireKey('ANTHROPIC_API_KEY'), baseUrl: variable('ANTHROPIC_BASE_URL') };
+        model ??= new Model({ ...access, id: config.models[agent], meter, signal, onPause });
+        return model;
+      },
       log: (level, message) => void this.emit({ type: 'log', agent, level, message }).catch(() => {}),
       recordMetric: (name, value) => void Object.assign(report.metrics, { [name]: value }),
     };

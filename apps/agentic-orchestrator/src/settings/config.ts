@@ -1,6 +1,8 @@
 import { formatProblem, JsonFile, TroikaError } from '@troika-mcp/core/validation';
 import * as z from 'zod';
+import { actionsSchema } from '../actions/actions-config.ts';
 import { labelsSchema } from '../agents/issue/label-set.ts';
+import { environmentsSchema } from '../deployment/environments.ts';
 import { escalationSchema } from '../escalation/roles.ts';
 import { readBlob } from '../git/commit-files.ts';
 import type { Repository } from '../git/run-git.ts';
@@ -37,6 +39,8 @@ export const configSchema = z
     labels: labelsSchema.prefault({}),
     escalation: escalationSchema.prefault({}),
     checks: checksSchema.optional().describe('Commands that replace the detected checks.'),
+    environments: environmentsSchema.prefault({}).describe('Where pull requests are deployed.'),
+    actions: actionsSchema.prefault({}).describe('What starts the agents in GitHub Actions.'),
   })
   .meta({ title: 'agentic-orchestrator configuration' });
 

@@ -1,6 +1,7 @@
 import { ValidationError } from '@troika-mcp/core/validation';
 import * as z from 'zod';
 import { type AgentTool, ARGUMENTS, agentTool, issueNumber, requestFrom, WRITES_TO_GITHUB } from './agent-tool.ts';
+import { deploymentTool } from './deployment-tool.ts';
 
 const MAX_ISSUES = 100;
 const { issue_number, title, text, base, dry_run, restart } = ARGUMENTS;
@@ -12,7 +13,8 @@ const run = agentTool({
   operand: 'issue_numbers',
   description:
     'Takes GitHub issues to draft pull requests: analysis, plan, code, review with repairs, PR. ' +
-    'Run it again to resume after a stop, or to address review comments on the PR. It never merges.',
+    'Run it again to resume after a stop, or to address review comments on the PR. ' +
+    'It never merges. Once a person has approved or merged the PR, running again deploys it to staging, if there is one.',
   input: z.object({
     issue_number: issue_number.optional(),
     issue_numbers: z.array(issueNumber).max(MAX_ISSUES).optional().describe(`Several issues, up to ${MAX_ISSUES}.`),
@@ -119,4 +121,4 @@ const pr = agentTool({
   },
 });
 
-export const AGENT_TOOLS: readonly AgentTool[] = [run, analyze, plan, codegen, review, pr];
+export const AGENT_TOOLS: readonly AgentTool[] = [run, analyze, plan, codegen, review, pr, deploymentTool];

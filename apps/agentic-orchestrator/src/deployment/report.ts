@@ -1,0 +1,43 @@
+import { TroikaError } from '@troika-mcp/core/validation';
+import type { Deployment } from '../agents/deployment/conclude.ts';
+import type { Result } from '../operations/operation.ts';
+import { paragraphs } from '../text/inert-text.ts';
+import type { Order } from './order.ts';
+import { type Problem, type Site, short } from './site.ts';
+
+/** Fit for GitHub. */
+function summaryOf({ name, settings }: Site, { id, commit, wasLive, failure }: Deployment): string {
+  if (!failure) return `${short(commit)} is ${wasLive ? 'already ' : ''}live and healthy on ${name}: ${settings.url}`;
+  return `Deployment ${id} of ${short(commit)} to ${name} failed. ${failure.problem.reason} ${failure.rollback.summary}`;
+}
+
+/** `ROLLBACK_FAILED` means that the environment may be down. */
+export function failureIn(site: Site, deployment: Deployment): TroikaError | undefined {
+  if (!deployment.failure) return undefined;
+  const isServing = ['succeeded', 'not_needed'].includes(deployment.failure.rollback.state);
+  return new TroikaError(isServing ? 'DEPLOY_FAILED' : 'ROLLBACK_FAILED', summaryOf(site, deployment));
+}
+
+const evidence = (what: string, problem: Problem | undefined): string =>
+  paragraphs(problem?.output && `Output of the ${what}:\n${problem.output}`, problem?.log && `Log: ${problem.log}`);
+
+export function deploymentResult({ site, pull }: Order, deployment: Deployment): Result {
+  const { id, commit, wasLive = false, failure } = deployment;
+  const { problem, rollback } = failure ?? {};
+  const summary = summaryOf(site, deployment);
+  const data = {
+    status: failure ? 'failed' : 'success',
+    deployment_url: site.settings.url,
+    health_check_result: !failure,
+    rollback_required: rollback !== undefined && rollback.state !== 'not_needed',
+    rollback: rollback?.state ?? 'not_needed',
+    ...{ pr_number: pull.number, environment: site.name, commit, deployment_id: id, already_live: wasLive },
+    live_commit: failure ? (rollback?.live ?? null) : commit,
+    summary,
+    ...{ output: problem?.output, log: problem?.log },
+    ...{ rollback_output: rollback?.problem?.output, rollback_log: rollback?.problem?.log },
+  };
+  const verdict = failure ? `failed, rollback ${data.rollback.replace('_', ' ')}` : `healthy on ${site.name}`;
+  const text = paragraphs(summary, evidence('deployment', problem), evidence('rollback', rollback?.problem));
+  return { ok: !failure, verdict, data, text };
+}

@@ -1,0 +1,69 @@
+import { createReadStream } from 'node:fs';
+import { readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createRunner, describeExit, OutputDigest, renderDigest } from '@troika-mcp/core/process';
+import { checkOut, removeWorktree } from '../clone/worktree.ts';
+import { inheritedVariables, maskOutput } from './command-variables.ts';
+import type { Problem, Site } from './site.ts';
+
+const OUTPUT_BUDGET = 3000;
+const OUTPUT_READ = 1024 * 1024;
+/** An app left running in the background goes on writing, and a pipe would break when this process ends. */
+const INTO_LOG = 'exec /bin/sh -c "$1" >>"$2" 2>&1';
+
+const releases = ({ session, name }: Site): string => join(session.folder, 'deployments', name);
+
+export interface Release {
+  folder: string;
+  log: string;
+}
+
+/** A new folder each time. It stays afterwards, as the app may be running from it. */
+export async function checkOutRelease(site: Site, commit: string): Promise<Release> {
+  const folder = join(releases(site), `${commit}-${Date.now()}`);
+  const { workTree } = await checkOut(site.session.clone, folder, commit);
+  await writeFile(`${folder}.log`, '', { mode: 0o600 });
+  return { folder: workTree, log: `${folder}.log` };
+}
+
+/** Removes the checkouts and logs of all commits but these. */
+export async function pruneReleases(site: Site, kept: readonly (string | undefined)[]): Promise<void> {
+  for (const name of await readdir(releases(site)).catch(() => [])) {
+    if (name.includes('.') || kept.includes(name.split('-')[0])) continue;
+    await removeWorktree(join(releases(site), name));
+    await rm(join(releases(site), `${name}.log`), { force: true });
+  }
+}
+
+/** The end of what a command, and any app that it started, have printed. */
+export async function outputOf(site: Site, { log }: Release): Promise<Pick<Problem, 'output' | 'log'>> {
+  const start = Math.max(0, (await stat(log)).size - OUTPUT_READ);
+  const chunks: Buffer[] = await createReadStream(log, { start, end: start + OUTPUT_READ }).toArray();
+  const digest = new OutputDigest();
+  digest.write(Buffer.from(maskOutput(site, Buffer.concat(chunks).toString())));
+  digest.end();
+  return { output: renderDigest(digest.digest, OUTPUT_BUDGET).text, log };
+}
+
+/** Runs with the user's own rights. What a successful command leaves running stays so. Gives the reason if it fails. */
+export async function runCommand(
+  site: Site,
+  line: string,
+  { folder, log }: Release,
+  env: Record<string, string>,
+): Promise<string | undefined> {
+  const { session, settings } = site;
+  const deadline = AbortSignal.timeout(Math.ceil(settings.timeoutMinutes * 60_000));
+  const runner = createRunner({ env: inheritedVariables(site) });
+  try {
+    const exit = await runner.run(
+      { argv: ['/bin/sh', '-c', INTO_LOG, 'sh', line, log], cwd: folder, env },
+      { signal: AbortSignal.any([session.signal, deadline]), onOutput() {}, keepLeftovers: true },
+    );
+    session.signal.throwIfAborted();
+    if (deadline.aborted) return `The command did not end within ${settings.timeoutMinutes} min.`;
+    return exit.code === 0 ? undefined : `The command failed (${describeExit(exit)}).`;
+  } finally {
+    runner.close();
+  }
+}
