@@ -155,6 +155,38 @@ describe.skipIf(!postgresAvailable('the store tests on PostgreSQL'))('PostgreSQL
     expect((await readNotes(store)).map(({ text }) => text)).toEqual(['before', 'after']);
   });
 
+  test('a write that loses its connection is run again, unless it was already committing', async () => {
+    const store = open(await newDatabase());
+    let runs = 0;
+    await store.write(async (db) => {
+      await db.insertInto('notes').values({ n: ++runs }).execute();
+      if (runs === 1) await sql`select pg_terminate_backend(pg_backend_pid())`.execute(db);
+    });
+    expect(await readNotes(store)).toEqual([{ n: 2, text: null }]);
+
+    const dieAtCommit = `
+      create function die() returns trigger language plpgsql
+        as 'begin perform pg_terminate_backend(pg_backend_pid()), pg_sleep(9); return null; end';
+      create constraint trigger die after insert on notes initially deferred for each row execute function die()`;
+    await store.write((db) => sql.raw(dieAtCommit).execute(db));
+    const failure = { code: 'STORAGE_ERROR', next: expect.stringContaining('may have been made') };
+    await expect(store.write((db) => db.insertInto('notes').values({ n: ++runs }).execute())).rejects.toMatchObject(
+      failure,
+    );
+    expect(runs).toBe(3);
+  });
+
+  test('a writer that stalls loses the lock to the others', async () => {
+    const location = await newDatabase();
+    let other: Promise<unknown> | undefined;
+    await open(location).write(async (db) => {
+      other ??= addNote(open(location), 'went on');
+      await other;
+      await db.insertInto('notes').values({ n: 9, text: 'run again' }).execute();
+    });
+    expect((await readNotes(open(location))).map(({ text }) => text)).toEqual(['went on', 'run again']);
+  });
+
   test('a listener that is cut off comes back and looks again', async () => {
     const location = await newDatabase();
     const listener = watch(open(location));

@@ -1,7 +1,7 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -32,6 +32,13 @@ function serverAccount(): { uid: number; gid: number } | undefined {
   return { uid: id('-u'), gid: id('-g') };
 }
 
+/** Removes the cluster when its input ends, which also happens if this process is killed. */
+function startJanitor(folder: string, account: ReturnType<typeof serverAccount>): ChildProcess {
+  const script = 'read -r _; "$0" stop -D "$1/data" -m immediate; rm -rf "$1"';
+  const args = ['-c', script, join(findPrograms() ?? '', 'pg_ctl'), folder];
+  return spawn('sh', args, { cwd: '/', detached: true, stdio: ['pipe', 'ignore', 'ignore'], ...account });
+}
+
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -47,13 +54,20 @@ export class Cluster {
   // Not under TMPDIR, which the tests keep closed to other accounts.
   readonly #folder = mkdtempSync('/tmp/troika-postgres-');
   readonly #account = serverAccount();
+  readonly #janitor = startJanitor(this.#folder, this.#account);
+  readonly #removed = once(this.#janitor, 'exit');
   #databases = 0;
 
   static async start(): Promise<Cluster> {
     const cluster = new Cluster(await freePort());
-    await cluster.#create();
-    await cluster.resume();
-    return cluster;
+    try {
+      await cluster.#create();
+      await cluster.resume();
+      return cluster;
+    } catch (error) {
+      await cluster.stop();
+      throw error;
+    }
   }
 
   private constructor(port: number) {
@@ -84,8 +98,8 @@ export class Cluster {
 
   /** Ends the server and removes its data. */
   async stop(): Promise<void> {
-    if (existsSync(join(this.#folder, 'data/postmaster.pid'))) await this.halt('immediate');
-    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+    this.#janitor.stdin?.end();
+    await this.#removed;
   }
 
   #url(database: string): string {
