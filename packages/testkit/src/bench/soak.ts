@@ -4,7 +4,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Row } from './report.ts';
 
 const CALLS = 100_000;
-const CHECKPOINTS = 5;
+const SPAN = CALLS / 5;
+/** A pool empties and refills, so a reading is the peak over this many calls. */
+const SAMPLED_CALLS = 20;
 /** Caches and the garbage collector settle in the first fifth; later readings may pass its level by this much. */
 const ALLOWED_GROWTH = 1.25;
 
@@ -22,12 +24,16 @@ export async function soak(pid: number, folder: string, call: (index: number) =>
   const readings = new Map(Object.keys(GAUGES).map((name) => [name, [] as number[]]));
   for (let index = 1; index <= CALLS; index++) {
     await call(index);
-    if (index % (CALLS / CHECKPOINTS) !== 0) continue;
-    await delay(1000);
-    for (const [name, read] of Object.entries(GAUGES)) readings.get(name)?.push(Math.ceil(read(pid, folder)));
+    const checkpoint = Math.ceil(index / SPAN) - 1;
+    if ((checkpoint + 1) * SPAN - index >= SAMPLED_CALLS) continue;
+    await delay(100);
+    for (const [name, read] of Object.entries(GAUGES)) {
+      const peaks = readings.get(name) ?? [];
+      peaks[checkpoint] = Math.max(peaks[checkpoint] ?? 0, Math.ceil(read(pid, folder)));
+    }
   }
   return [...readings].map(([name, values]) => ({
-    measure: `Soak, every ${CALLS / CHECKPOINTS} calls: ${name}`,
+    measure: `Soak, every ${SPAN} calls: ${name}`,
     result: values.join(', '),
     target,
     met: Math.max(...values) <= (values[0] ?? 0) * ALLOWED_GROWTH + 1,
