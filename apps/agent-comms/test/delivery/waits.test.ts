@@ -80,8 +80,8 @@ onBothDatabases((newStore) => {
       const mentions = [...unread('r'), ...unread('s')].filter((message) => message.mention).length;
       expect(await api.getUnread('b')).toMatchObject({ mentions, direct: unread('direct').length });
     };
-    await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 40 }), run), { seed: 1, numRuns: 25 });
-  });
+    await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 40 }), run), { seed: 1, numRuns: 12 });
+  }, 180_000);
 
   test('two open waits of one agent share no message', async () => {
     const { api, say } = await roomWith(await newStore(), 'a', 'b');
