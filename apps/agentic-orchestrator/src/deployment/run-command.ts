@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
-import { readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isAlive } from '@troika-mcp/core/jobs';
 import { createRunner, describeExit, OutputDigest, renderDigest } from '@troika-mcp/core/process';
 import { checkOut, removeWorktree } from '../clone/worktree.ts';
 import { inheritedVariables, maskOutput } from './command-variables.ts';
@@ -9,9 +10,11 @@ import type { Problem, Site } from './site.ts';
 const OUTPUT_BUDGET = 3000;
 const OUTPUT_READ = 1024 * 1024;
 /** An app left running in the background goes on writing, and a pipe would break when this process ends. */
-const INTO_LOG = 'exec /bin/sh -c "$1" >>"$2" 2>&1';
+const INTO_LOG = 'echo $$ >"$3"; exec /bin/sh -c "$1" >>"$2" 2>&1';
 
 const releases = ({ session, name }: Site): string => join(session.folder, 'deployments', name);
+/** Holds the id of the command's process group. */
+const groupFile = (folder: string): string => `${folder}.group`;
 
 export interface Release {
   folder: string;
@@ -26,12 +29,19 @@ export async function checkOutRelease(site: Site, commit: string): Promise<Relea
   return { folder: workTree, log: `${folder}.log` };
 }
 
-/** Removes the checkouts and logs of all commits but these. */
+/** A later command may have seen no need to restart the app. */
+async function isInUse(folder: string): Promise<boolean> {
+  const group = Number(await readFile(groupFile(folder), 'utf8').catch(() => ''));
+  return group > 1 && isAlive({ pid: -group });
+}
+
+/** Removes the checkouts and logs of all commits but these, unless something still runs from them. */
 export async function pruneReleases(site: Site, kept: readonly (string | undefined)[]): Promise<void> {
   for (const name of await readdir(releases(site)).catch(() => [])) {
-    if (name.includes('.') || kept.includes(name.split('-')[0])) continue;
-    await removeWorktree(join(releases(site), name));
-    await rm(join(releases(site), `${name}.log`), { force: true });
+    const folder = join(releases(site), name);
+    if (name.includes('.') || kept.includes(name.split('-')[0]) || (await isInUse(folder))) continue;
+    await removeWorktree(folder);
+    for (const file of [`${folder}.log`, groupFile(folder)]) await rm(file, { force: true });
   }
 }
 
@@ -57,7 +67,7 @@ export async function runCommand(
   const runner = createRunner({ env: inheritedVariables(site) });
   try {
     const exit = await runner.run(
-      { argv: ['/bin/sh', '-c', INTO_LOG, 'sh', line, log], cwd: folder, env },
+      { argv: ['/bin/sh', '-c', INTO_LOG, 'sh', line, log, groupFile(folder)], cwd: folder, env },
       { signal: AbortSignal.any([session.signal, deadline]), onOutput() {}, keepLeftovers: true },
     );
     session.signal.throwIfAborted();

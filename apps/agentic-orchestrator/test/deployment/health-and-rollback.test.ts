@@ -140,12 +140,12 @@ test('a command gets its own secrets and no others, and they are masked', async 
   expect(JSON.stringify(shop.stage.github.writes)).not.toContain('no build');
 });
 
-test('only the checkouts of the live commit and the one before are kept', async () => {
-  const { shop } = await runningShop();
-  const [second, third] = [shop.merge(), shop.merge()];
-  for (const pull of [second, third]) await deploy(shop, pull);
-  const logs = readdirSync(shop.stage.state, { recursive: true }).flatMap(
-    (path) => /deployments\/staging\/(\w+)-\d+\.log$/.exec(`${path}`)?.[1] ?? [],
+test('old checkouts are removed, but not one that the app still runs from', async () => {
+  const { shop, first } = await runningShop();
+  const idle = [1, 2, 3].map(() => shop.merge('healthy', { 'deploy.sh': 'true' }));
+  for (const pull of idle) expect(await deploy(shop, pull)).toMatchObject({ exit: 0 });
+  const kept = readdirSync(shop.stage.state, { recursive: true }).flatMap(
+    (path) => /deployments\/staging\/(\w+)-\d+$/.exec(`${path}`)?.[1] ?? [],
   );
-  expect(logs.sort()).toEqual([second.commit, third.commit].sort());
+  expect(kept.sort()).toEqual([first, idle[1], idle[2]].map(({ commit }) => commit).sort());
 });
