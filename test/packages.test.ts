@@ -40,7 +40,7 @@ describe('imports point one way', () => {
     const isAllowed = (file, target) => {
       if (target.startsWith('.')) return join(dirname(file), target).startsWith(`${folder}/`);
       if (target.startsWith('@modelcontextprotocol/')) return file.startsWith('packages/core/src/mcp/');
-      if (/^(better-sqlite3|pg)$/.test(target)) return folder === 'packages/store';
+      if (/^(better-sqlite3|pg|pg-boss)$/.test(target)) return folder === 'packages/store';
       return !target.startsWith('@troika-mcp/') || allowed.includes(target.split('/')[1]);
     };
     const imports = sources(`${folder}/src`).flatMap((file) => importsOf(file).map((target) => [file, target]));
