@@ -40,6 +40,10 @@ export class Job implements JobView {
     return this.#output.path;
   }
 
+  get isShared(): boolean {
+    return this.#spec.isShared === true;
+  }
+
   get isKept(): boolean {
     return this.logPath !== undefined;
   }
@@ -105,6 +109,7 @@ export class Job implements JobView {
       wasQueued,
       id: this.record.id,
       signal: this.#controller.signal,
+      cancelledAs: () => (this.#stop?.state === 'cancelled' ? this.#stop.verdict : undefined),
       write: (output) => {
         if (hasEnded(this.record)) return;
         const chunk = typeof output === 'string' ? Buffer.from(output) : output;

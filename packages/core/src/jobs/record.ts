@@ -29,13 +29,15 @@ export interface LineBlock {
   text: string;
 }
 
-/** A job of this process, or one that is only on disk. */
+/** A job of this process, or one that is only stored. */
 export interface JobView {
   readonly record: JobRecord;
   /** Undefined if the output was short enough to need no file. */
   readonly logPath: string | undefined;
   /** What the job last said that it is doing. */
   readonly activity?: string | undefined;
+  /** Whether its work is done elsewhere: see `SharedJobs`. */
+  readonly isShared?: boolean;
   digest(): Promise<Digest> | Digest;
   blocks(): AsyncIterable<LineBlock>;
   /** Resolves when the job has ended. It may stop watching once `signal` aborts. */

@@ -5,6 +5,7 @@ import { Job } from './job.ts';
 import { JobFolder, RETENTION } from './job-folder.ts';
 import { thisProcess } from './owner.ts';
 import { hasEnded, type JobView } from './record.ts';
+import type { SharedJobs } from './shared-jobs.ts';
 import type { JobSpec } from './spec.ts';
 import { StoredJob } from './stored-job.ts';
 import { summaryLine } from './wording.ts';
@@ -22,6 +23,7 @@ export interface RegistryOptions {
   concurrency?: number | undefined;
   /** What the names of the job tools start with, for replies that mention them. */
   toolPrefix?: string;
+  shared?: SharedJobs | undefined;
   notify?(level: 'info' | 'warning', message: string): void;
 }
 
@@ -69,7 +71,8 @@ export class JobRegistry {
     const job = new Job(spec, this.#folder, this.#owner);
     this.#active.set(job.record.id, job);
     void job.whenEnded().then(() => this.#retire(job));
-    if (this.#running < this.concurrency) void this.#run(job, false);
+    if (job.isShared) void job.run(false);
+    else if (this.#running < this.concurrency) void this.#run(job, false);
     else this.#queue.add(job);
     return job;
   }
@@ -84,9 +87,9 @@ export class JobRegistry {
     });
   }
 
-  /** Any job of this workspace that is still retained. */
-  get(id: string): JobView {
-    const job = this.#find(id);
+  /** Any job of this workspace that is still retained. What a shared job's follower left on disk is out of date. */
+  async get(id: string): Promise<JobView> {
+    const job = this.#live(id) ?? (await this.options.shared?.find(id)) ?? this.#find(id);
     if (job) return job;
     throw new TroikaError('JOB_NOT_FOUND', `This workspace has no job "${clip(id, 60)}".`, {
       next: `${this.toolName('status')} lists the jobs; finished ones are kept for ${RETENTION.days} days.`,
@@ -126,8 +129,12 @@ export class JobRegistry {
     clearInterval(timer);
   }
 
+  #live(id: string): Job | undefined {
+    return this.#active.get(id) ?? this.unseen.get(id);
+  }
+
   #find(id: string): JobView | undefined {
-    const live = this.#active.get(id) ?? this.unseen.get(id);
+    const live = this.#live(id);
     const record = live ? undefined : this.#folder.load(id);
     return record ? new StoredJob(record, this.#folder) : live;
   }

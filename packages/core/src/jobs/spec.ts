@@ -5,6 +5,8 @@ export interface JobContext {
   readonly wasQueued: boolean;
   /** Aborted on cancellation, time-out and shutdown. The work must then end promptly. */
   readonly signal: AbortSignal;
+  /** The job's verdict if it has been cancelled, which a time-out or a shutdown is not. */
+  cancelledAs(): string | undefined;
   /** Appends to the job's log, which `output` reads and `await` searches. */
   write(output: Buffer | string): void;
   /** Says what the job is doing now, in `status` and to a caller that is waiting. */
@@ -31,6 +33,8 @@ export interface JobSpec {
   cwd: string;
   /** Counted from the start of the work, not from the queue. 0 means none. */
   timeoutSeconds: number;
+  /** Whether it only follows one of the `SharedJobs`. It then takes no place among those that run at once. */
+  isShared?: boolean;
   /** A rejection fails the job, with the error as its result. */
   work(job: JobContext): Promise<Outcome>;
 }

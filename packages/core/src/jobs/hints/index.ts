@@ -24,7 +24,8 @@ function competitionHint(jobs: JobRegistry, { record }: JobView): string | undef
 /** Why jobs may be stuck. Each hint rests on something observed; with no evidence there is none. */
 export async function hintsFor(jobs: JobRegistry, stuck: JobView[]): Promise<string[]> {
   const { workspace } = jobs.options;
-  const examined = stuck.slice(0, EXAMINED_JOBS);
+  const examined = stuck.filter((job) => !job.isShared).slice(0, EXAMINED_JOBS);
+  if (examined.length === 0) return [];
   const hints: (string | false | undefined)[] = await resourceHints(workspace);
   for (const job of examined) hints.push(...printedHints(job.record, await job.digest()), competitionHint(jobs, job));
   for (const folder of new Set([workspace, ...examined.map((job) => job.record.cwd)])) {

@@ -113,7 +113,7 @@ export function awaitTool(jobs: JobRegistry): Tool {
     }),
     annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
     async handler({ timeout_seconds, mode, until, ...selection }, call) {
-      const selected = selectJobs(jobs, selection);
+      const selected = await selectJobs(jobs, selection);
       if (selected.length === 0) {
         const which = selection.tools ? `No jobs of "${clip(selection.tools, 200)}"` : 'No jobs';
         return { text: `${which} are running, and no result is unread.` };

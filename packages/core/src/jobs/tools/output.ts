@@ -51,7 +51,7 @@ export function outputTool(jobs: JobRegistry): Tool {
     }),
     annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
     async handler({ id, offset, limit, grep }) {
-      const job = jobs.get(id.trim());
+      const job = await jobs.get(id.trim());
       const { lineCount } = await job.digest();
       const skipped = offset < 0 ? Math.max(0, lineCount + offset) : offset;
       const { lines, next } = await readPage(job, skipped, limit, grep);

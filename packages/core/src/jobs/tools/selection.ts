@@ -22,9 +22,16 @@ export function toolFilter(tools: string | undefined): (job: JobView) => boolean
   return ({ record }) => prefixes.length === 0 || prefixes.some((prefix) => record.tool.startsWith(prefix));
 }
 
+export function namedJobs(jobs: JobRegistry, ids: string | undefined): Promise<JobView[]> {
+  return Promise.all(splitList(ids).map((id) => jobs.get(id)));
+}
+
 /** The named jobs, and with `tools` (or with no ids at all) this process's running and unseen ones. */
-export function selectJobs(jobs: JobRegistry, { id, tools }: { id?: string; tools?: string }): JobView[] {
-  const named = splitList(id).map((each) => jobs.get(each));
+export async function selectJobs(
+  jobs: JobRegistry,
+  { id, tools }: { id?: string; tools?: string },
+): Promise<JobView[]> {
+  const named = await namedJobs(jobs, id);
   if (named.length > 0 && splitList(tools).length === 0) return named;
   const open = [...jobs.unseen.values(), ...jobs.active].filter(toolFilter(tools));
   return [...new Set([...named, ...open])];

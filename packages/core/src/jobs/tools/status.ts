@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../mcp/tool.ts';
-import { clip } from '../../validation/index.ts';
+import { clip, formatError } from '../../validation/index.ts';
 import { linesWithin } from '../delivery.ts';
 import { hasEnded, type JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
@@ -18,15 +18,21 @@ function section(title: string, lines: readonly string[]): string {
   return [title, ...shown, ...more].join('\n');
 }
 
-function overview(jobs: JobRegistry, matches: (job: JobView) => boolean): string[] {
-  const recent: string[] = [];
+function overview(jobs: JobRegistry, shared: JobView[], matches: (job: JobView) => boolean): string[] {
+  const sharedIds = new Set(shared.map(({ record }) => record.id));
+  const recent = shared.filter((job) => matches(job) && hasEnded(job.record));
+  let stored = 0;
   for (const job of jobs.stored()) {
-    const isOwn = jobs.isOwn(job);
-    if (!matches(job) || (isOwn && !hasEnded(job.record))) continue;
-    if (recent.push(`${summaryLine(job)}${isOwn ? '' : ' [another server process]'}`) === RECENT_JOBS) break;
+    if (!matches(job) || sharedIds.has(job.record.id) || (jobs.isOwn(job) && !hasEnded(job.record))) continue;
+    recent.push(job);
+    if (++stored === RECENT_JOBS) break;
   }
-  const active = jobs.active.filter(matches).map(summaryLine);
-  return [section('Running:', active) || 'No jobs are running.', section('Recent:', recent)];
+  const newest = recent.sort((a, b) => (a.record.id < b.record.id ? 1 : -1)).slice(0, RECENT_JOBS);
+  const line = (job: JobView): string =>
+    summaryLine(job) + (job.isShared || jobs.isOwn(job) ? '' : ' [another server process]');
+  const own = jobs.active.filter(({ record }) => !sharedIds.has(record.id));
+  const active = [...own, ...shared.filter((job) => !hasEnded(job.record))].filter(matches);
+  return [section('Running:', active.map(line)) || 'No jobs are running.', section('Recent:', newest.map(line))];
 }
 
 export function statusTool(jobs: JobRegistry, notices: () => readonly string[]): Tool {
@@ -37,8 +43,12 @@ export function statusTool(jobs: JobRegistry, notices: () => readonly string[]):
     annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
     async handler(args, call) {
       if (splitList(args.id).length > 0)
-        return { text: await describeJobs(jobs, selectJobs(jobs, args), call, RESULT_LIMIT) };
-      const sections = [...overview(jobs, toolFilter(args.tools)), section('Notices:', notices())];
+        return { text: await describeJobs(jobs, await selectJobs(jobs, args), call, RESULT_LIMIT) };
+      const remarks = [...notices()];
+      const shared = await jobs.options.shared?.list(RECENT_JOBS).catch((error: unknown) => {
+        remarks.unshift(`The shared jobs are left out. ${formatError(error)}`);
+      });
+      const sections = [...overview(jobs, shared ?? [], toolFilter(args.tools)), section('Notices:', remarks)];
       return { text: sections.filter(Boolean).join('\n\n') };
     },
   });
