@@ -1,9 +1,10 @@
 import { attachResults, JobRegistry, jobTools } from '@troika-mcp/core/jobs';
 import type { Host, Service } from '@troika-mcp/core/mcp';
 import { lazyStore } from './journal/lazy-store.ts';
+import { sharedJobs } from './queue/shared-jobs.ts';
 import { reportTools } from './reports/tools.ts';
 import { Room } from './room/room.ts';
-import { APP, statePath } from './settings/environment.ts';
+import { APP, databaseUrl, statePath } from './settings/environment.ts';
 import { AGENT_TOOLS } from './tools/agent-tools.ts';
 import { asJob } from './tools/as-job.ts';
 
@@ -16,8 +17,15 @@ const INSTRUCTIONS =
 const SHUTDOWN_GRACE_SECONDS = 0;
 
 export function openService({ workspace, notify }: Host): Service {
-  const jobs = new JobRegistry({ app: APP, workspace: workspace ?? statePath(), toolPrefix: 'agentic_', notify });
   const { store, close } = lazyStore();
+  const shared = databaseUrl() ? sharedJobs({ workspace, store }) : undefined;
+  const jobs = new JobRegistry({
+    app: APP,
+    workspace: workspace ?? statePath(),
+    toolPrefix: 'agentic_',
+    notify,
+    shared,
+  });
   const room = Room.fromEnvironment((message) => notify('warning', message));
   return {
     tools: [

@@ -1,6 +1,7 @@
 import type { CommandLine } from '@troika-mcp/core/mcp';
 import { addReportCommands } from '../reports/commands.ts';
 import { AGENT_TOOLS } from '../tools/agent-tools.ts';
+import { addWorkerCommand } from '../worker/command.ts';
 import { addActionCommand } from './action.ts';
 import { performInTerminal } from './terminal.ts';
 import { addToolCommand } from './tool-command.ts';
@@ -10,6 +11,7 @@ export function addCommands(commandLine: CommandLine<unknown>): void {
   for (const tool of AGENT_TOOLS) addToolCommand(commandLine, tool);
   addReportCommands(commandLine);
   addActionCommand(commandLine);
+  addWorkerCommand(commandLine);
   program
     .command('doctor')
     .description('Checks the keys, permissions, sandbox, configuration and detected checks.')

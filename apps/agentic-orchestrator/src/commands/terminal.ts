@@ -41,10 +41,11 @@ export async function performInTerminal(
     console.log(asJson ? JSON.stringify(data, null, 2) : printable(text));
     process.exitCode = ok ? 0 : EXIT.failed;
   } catch (error) {
-    const message = formatError(signal.aborted ? signal.reason : error);
+    const code = error instanceof TroikaError ? error.code : undefined;
+    const message = formatError(signal.aborted && code !== 'DETACHED' ? signal.reason : error);
     if (asJson) console.log(JSON.stringify({ error: message }, null, 2));
     if (!isLog) console.error(printable(message));
-    const isMisuse = error instanceof TroikaError && error.code === 'VALIDATION_ERROR';
+    const isMisuse = code === 'VALIDATION_ERROR';
     process.exitCode = signal.aborted ? EXIT.interrupted : isMisuse ? EXIT.misused : EXIT.failed;
   } finally {
     await Promise.all([close(), room?.close()]);

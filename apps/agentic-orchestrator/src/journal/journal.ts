@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { addTokens, NO_TOKENS, type Tokens } from '../model/tokens.ts';
 import type { Lease } from './lease.ts';
-import type { RunState, StepOutcome, Tables } from './tables.ts';
+import { RESUMABLE, type RunState, type StepOutcome, type Tables } from './tables.ts';
 
 export interface RunRecord<Brief> {
   id: string;
@@ -113,13 +113,15 @@ export class Journal<Brief> {
   }
 
   async updateRun({ id, state, brief }: RunRecord<Brief>, error: string | null = null): Promise<void> {
-    await this.#lease.write((db, now) =>
-      db
+    const areCommitsSpent = this.#lease.store.dialect === 'postgres' && !RESUMABLE.includes(state);
+    await this.#lease.write(async (db, now) => {
+      await db
         .updateTable('runs')
         .set({ state, error, brief: JSON.stringify(brief), updated_at: now })
         .where('id', '=', id)
-        .execute(),
-    );
+        .execute();
+      if (areCommitsSpent) await db.deleteFrom('commits').where('run_id', '=', id).execute();
+    });
   }
 
   async saveResult(run: string, name: string, result: unknown): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Migration } from '@troika-mcp/store';
+import { addSharedTables, type SharedTables } from './shared-tables.ts';
 
-/** The first four can be taken up again. `running` is also what a killed process leaves. */
+/** `running` is also what a killed process leaves. */
 export type RunState =
   | 'running'
   | 'paused'
@@ -12,11 +13,13 @@ export type RunState =
   | 'superseded'
   | 'deployed';
 
+export const RESUMABLE: readonly RunState[] = ['running', 'paused', 'stopped', 'needs_answers'];
+
 /** A step that its process never ended is marked `interrupted` by the next holder of the lease. */
 export type StepOutcome = 'running' | 'succeeded' | 'failed' | 'cancelled' | 'interrupted';
 
 /** Times are the database's, in milliseconds since 1970. */
-export interface Tables {
+export interface Tables extends SharedTables {
   runs: {
     id: string;
     /** `host/owner/repo`, in lower case. */
@@ -103,4 +106,5 @@ export const MIGRATIONS: Migration[] = [
       .addColumn('expires_at', 'bigint', (column) => column.notNull())
       .execute();
   },
+  addSharedTables,
 ];

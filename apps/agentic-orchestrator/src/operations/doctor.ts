@@ -53,7 +53,7 @@ async function models(config: Config, signal: AbortSignal): Promise<Finding> {
 }
 
 /** Reports what a run would meet. It writes nothing to GitHub and spends no tokens. */
-export async function doctor({ workspace, signal, say, store }: CallContext): Promise<Result> {
+export async function doctor({ workspace, signal, say, store, folder: ownFolder }: CallContext): Promise<Result> {
   const checks: { name: string; status: Status; detail: string }[] = [];
   const examine = async (name: string, look: () => Promise<Finding>): Promise<void> => {
     say(`Checking ${name}`);
@@ -65,7 +65,7 @@ export async function doctor({ workspace, signal, say, store }: CallContext): Pr
 
   await examine('git', gitVersion);
   await examine('GitHub', async () => {
-    session = await openSession({ target: await findTarget(workspace), signal });
+    session = await openSession({ target: await findTarget(workspace), signal, folder: ownFolder });
     return ['ok', session.target.key];
   });
   const opened = session;

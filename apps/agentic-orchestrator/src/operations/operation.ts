@@ -1,3 +1,5 @@
+import type { JobContext } from '@troika-mcp/core/jobs';
+import type { Lease } from '../journal/lease.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import type { Say } from '../progress/narration.ts';
 import type { Room } from '../room/room.ts';
@@ -8,6 +10,12 @@ export interface CallContext {
   readonly signal: AbortSignal;
   readonly say: Say;
   readonly room?: Room | undefined;
+  /** The job that makes the call, if one does. */
+  readonly job?: Pick<JobContext, 'id' | 'cancelledAs'>;
+  /** A worker's own folder. */
+  readonly folder?: string;
+  /** The lease, where a worker has taken it together with the run. */
+  readonly lease?: Lease;
   store(): Promise<JournalStore>;
 }
 

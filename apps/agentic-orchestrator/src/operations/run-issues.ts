@@ -1,5 +1,4 @@
 import { plural } from '@troika-mcp/core/jobs';
-import { formatError } from '@troika-mcp/core/validation';
 import pLimit from 'p-limit';
 import type { RunState } from '../journal/tables.ts';
 import { reportError } from '../logs/report-error.ts';
@@ -9,22 +8,13 @@ import type { RunRequest } from '../run/choose-run.ts';
 import type { Settled } from '../run/open-run.ts';
 import type { Run, Situation } from '../run/run.ts';
 import { bullets } from '../text/inert-text.ts';
-import { mask } from '../text/mask.ts';
 import { passedOn, whereToLook } from './create-pull.ts';
 import type { CallContext, Result } from './operation.ts';
+import { type Outcome, resultOfAll, stoppedBy } from './run-outcome.ts';
 import { stagePull } from './stage-pull.ts';
 import { refuseSettled, withRun } from './with-run.ts';
 
 const ISSUES_AT_ONCE = 3;
-
-type Status = 'published' | 'dry_run' | 'waiting_for_review' | 'merged' | 'needs_answers' | 'unchanged' | 'stopped';
-
-/** How one issue's run ended. */
-interface Outcome {
-  ok: boolean;
-  data: { status: Status; [detail: string]: unknown };
-  text: string;
-}
 
 async function settled(situation: Settled): Promise<Outcome> {
   const { pull, session } = situation;
@@ -99,19 +89,10 @@ export async function runIssues(requests: readonly RunRequest[], context: CallCo
   const runs = await pLimit(ISSUES_AT_ONCE).map(requests, async (request) => {
     const outcome = await runIssue(request, context).catch(async (caught: unknown): Promise<Outcome> => {
       if (!context.signal.aborted) await reportError(caught, { issue: request.issue });
-      const error = mask(formatError(caught));
-      return { ok: false, data: { status: 'stopped', error }, text: error };
+      return stoppedBy(caught);
     });
     return { issue: request.issue, ...outcome };
   });
   context.signal.throwIfAborted();
-  const label = ({ data }: Outcome): string =>
-    data.status.replaceAll('_', ' ') + (data.passed === false ? ', not passing' : '');
-  const succeeded = runs.filter(({ ok }) => ok).length;
-  return {
-    ok: succeeded === runs.length,
-    verdict: runs.length === 1 ? runs.map(label).join() : `${succeeded} of ${runs.length} issues succeeded`,
-    data: { runs: runs.map(({ issue, data }) => ({ issue_number: issue, ...data })) },
-    text: runs.map((run) => `#${run.issue} ${label(run)}\n${run.text}`).join('\n\n'),
-  };
+  return resultOfAll(runs);
 }

@@ -4,7 +4,7 @@ import { requireBranchName } from '../agents/pr/branch-name.ts';
 import { chooseSandbox } from '../confinement/sandbox-choice.ts';
 import { escalations } from '../escalation/escalations.ts';
 import { Journal } from '../journal/journal.ts';
-import { Lease } from '../journal/lease.ts';
+import { issueLease, Lease } from '../journal/lease.ts';
 import type { RunState } from '../journal/tables.ts';
 import { runLog } from '../logs/run-log.ts';
 import { logLine, narration } from '../progress/narration.ts';
@@ -56,8 +56,8 @@ export async function perform<Result>(run: Run, work: RunWork<Result>['work']): 
     return result;
   } catch (error) {
     const failure = failureOf(signal.aborted ? signal.reason : error);
-    // A run that has lost its lease or its journal cannot record this, and the cause matters more.
-    await run.end(isInspection ? 'inspected' : 'stopped', failure).catch(() => {});
+    // A run that has lost its journal cannot record this, and the cause matters more. Without its lease it says nothing.
+    if (failure.code !== 'LEASE_LOST') await run.end(isInspection ? 'inspected' : 'stopped', failure).catch(() => {});
     const next = hasCode(run.record)
       ? `The work is kept in ${run.folder}, and running again goes on from it.`
       : undefined;
@@ -78,14 +78,15 @@ export async function withRun<Result>(
   const target = await findTarget(context.workspace);
   const onPause = sayingPauses(context, request.issue);
 
-  const lease = await Lease.take(await context.store(), `${target.key}#${request.issue}`);
+  const lease = context.lease ?? (await Lease.take(await context.store(), issueLease(target.key, request.issue)));
+  const { signal, folder } = context;
   try {
-    const session = await openSession({ target, lease, dryRun: request.dryRun, signal: context.signal, onPause });
+    const session = await openSession({ target, lease, dryRun: request.dryRun, signal, onPause, folder });
     const run = await openRun(session, new Journal<Brief>(lease, target.key, request.issue), request);
     if (!(run instanceof Run)) return await (job.settled ?? refuseSettled)(run);
     run.observers.push(...observersOf(run, context));
     return await perform(run, job.work);
   } finally {
-    await lease.release();
+    if (!context.lease) await lease.release();
   }
 }

@@ -6,7 +6,7 @@ import type { JournalStore } from '../journal/open-store.ts';
 import type { RunState, Tables } from '../journal/tables.ts';
 import type { Brief } from '../run/brief.ts';
 import type { Results } from '../run/results.ts';
-import { repositoryFolder } from '../run/session.ts';
+import { repositoryFolder } from '../settings/environment.ts';
 import { type ReviewEntry, reviewsIn } from './reviews.ts';
 import { isIssueHeld, type Snapshot, type StepEntry, timelineOf } from './timeline.ts';
 
@@ -30,8 +30,12 @@ export interface History {
 }
 
 function transcriptsOf({ repository, id }: RunRow): string[] {
-  const folder = join(repositoryFolder(repository), 'runs', id, 'transcripts');
-  return (existsSync(folder) ? readdirSync(folder) : []).sort().map((name) => join(folder, name));
+  const pathsIn = (folder: string): string[] =>
+    (existsSync(folder) ? readdirSync(folder) : []).sort().map((name) => join(folder, name));
+  const common = repositoryFolder(repository);
+  return [common, ...pathsIn(join(common, 'workers'))].flatMap((home) =>
+    pathsIn(join(home, 'runs', id, 'transcripts')),
+  );
 }
 
 async function describe(snapshot: Snapshot, run: RunRow): Promise<Omit<History, 'other_runs'>> {

@@ -12,7 +12,7 @@ import type { Period } from './periods.ts';
 type Reader = Pick<CallContext, 'workspace' | 'store'>;
 
 /** Outside any repository there is still the whole journal to report on. */
-async function repositoryAt(workspace: string | undefined): Promise<string | undefined> {
+export async function repositoryAt(workspace: string | undefined): Promise<string | undefined> {
   try {
     return (await findTarget(workspace)).key;
   } catch (error) {

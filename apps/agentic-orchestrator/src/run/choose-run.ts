@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ValidationError } from '@troika-mcp/core/validation';
 import type { IssueText } from '../agents/issue/issue-text.ts';
 import type { RunRecord } from '../journal/journal.ts';
-import type { RunState } from '../journal/tables.ts';
+import { RESUMABLE } from '../journal/tables.ts';
 import type { Brief } from './brief.ts';
 import type { Change, Results } from './results.ts';
 
@@ -20,8 +20,6 @@ export interface RunRequest {
   /** Whether an edit on GitHub may replace the text of a run that is at rest and has no code yet. */
   rereads?: boolean | undefined;
 }
-
-const RESUMABLE: RunState[] = ['running', 'paused', 'stopped', 'needs_answers'];
 
 export const isUnfinished = (run: RunRecord<Brief> | undefined): run is RunRecord<Brief> =>
   run !== undefined && RESUMABLE.includes(run.state);

@@ -63,6 +63,18 @@ async function briefFor(
   };
 }
 
+/** Another clone may have begun the run, and a branch may since have been forced past its start. */
+async function gatherCommits({ clone, remote, commits }: Session, { id, brief }: RunRecord<Brief>): Promise<void> {
+  if (!commits) return;
+  for (const commit of new Set([brief.baseCommit, brief.startCommit])) {
+    if ((await clone.find(commit)) || (await remote.fetchCommit(commit))) continue;
+    throw new TroikaError('NO_BASE', `The run builds on ${commit}, which GitHub no longer has.`, {
+      next: 'Pass restart.',
+    });
+  }
+  await commits.restore(id);
+}
+
 /** Takes up the issue's unfinished run, or starts one. What was done elsewhere is read from GitHub. */
 export async function openRun(session: Session, journal: Journal<Brief>, request: RunRequest): Promise<Run | Settled> {
   const { github, people, remote } = session;
@@ -101,6 +113,7 @@ export async function openRun(session: Session, journal: Journal<Brief>, request
     throw new ValidationError(`${brief.branch} is a base branch.`, 'Pass another branch_name.');
   }
 
+  if (resumed) await gatherCommits(session, resumed);
   if (unfinished && !resumed) await journal.updateRun({ ...unfinished, state: 'superseded' });
   if (resumed) await journal.updateRun({ ...resumed, state: 'running' });
   return new Run(

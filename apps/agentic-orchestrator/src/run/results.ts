@@ -32,3 +32,9 @@ export interface Results {
   [comment: `escalation:${number}`]: { rule: Rule; url: string };
   pull: { number: number; url: string };
 }
+
+/** The commit that a result is of no use without. */
+export function commitIn(name: keyof Results, result: unknown): string | undefined {
+  if (name.startsWith('merged:')) return (result as Merged).head;
+  return name === 'change' || name.startsWith('task:') ? (result as Change | TaskResult).commit : undefined;
+}

@@ -13,7 +13,7 @@ import { requireKey, variable } from '../settings/environment.ts';
 import type { Brief } from './brief.ts';
 import type { Failure, Observer, RunEvent } from './events.ts';
 import { failureOf } from './failure.ts';
-import type { Results } from './results.ts';
+import { commitIn, type Results } from './results.ts';
 import type { Base, Session } from './session.ts';
 
 /** How things stand on GitHub at the start of a call. Agents read the frozen brief instead. */
@@ -56,6 +56,8 @@ export class Run {
   }
 
   async save<Name extends keyof Results>(name: Name, result: Results[Name]): Promise<Results[Name]> {
+    const commit = commitIn(name, result);
+    if (commit) await this.session.commits?.keep(this.record.id, commit, this.brief.startCommit);
     await this.#journal.saveResult(this.record.id, name, result);
     this.record.results.set(name, result);
     return result;

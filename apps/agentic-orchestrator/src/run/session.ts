@@ -6,9 +6,10 @@ import { borrowObjects, Remote } from '../clone/remote.ts';
 import { GitHub, type RepositoryName } from '../github/github.ts';
 import { People } from '../github/people.ts';
 import type { Lease } from '../journal/lease.ts';
+import { SharedCommits } from '../journal/shared-commits.ts';
 import type { RetryPolicy } from '../retry/with-retries.ts';
 import { type Config, configAt } from '../settings/config.ts';
-import { githubApiUrl, requireKey, statePath } from '../settings/environment.ts';
+import { githubApiUrl, repositoryFolder, requireKey } from '../settings/environment.ts';
 import { checkoutFolder, findRepository, originOf } from '../settings/project.ts';
 
 /** Which repository a call is about. Finding it out needs no network. */
@@ -26,13 +27,13 @@ export async function findTarget(workspace: string | undefined): Promise<Target>
   return { repository, key, checkout };
 }
 
-export const repositoryFolder = (key: string): string => statePath('repositories', key.replaceAll(':', '_'));
-
 export interface SessionOptions extends Pick<RetryPolicy, 'signal' | 'onPause'> {
   target: Target;
   /** Without one, or in a dry run, nothing can be written to GitHub. */
   lease?: Lease | undefined;
   dryRun?: boolean | undefined;
+  /** In place of the folder that this machine's processes share. */
+  folder?: string | undefined;
 }
 
 /** A repository, opened for one call. */
@@ -49,6 +50,8 @@ export interface Session {
   readonly folder: string;
   readonly clone: Clone;
   readonly remote: Remote;
+  /** Where the journal is shared with other clones. */
+  readonly commits: SharedCommits | undefined;
 }
 
 export async function openSession({
@@ -69,7 +72,7 @@ export async function openSession({
   const github = new GitHub({ token, apiUrl: githubApiUrl(), repository, signal, onPause, permitWrite });
   const { data } = await github.request((api, repo) => api.repos.get(repo));
 
-  const folder = repositoryFolder(target.key);
+  const folder = options.folder ?? repositoryFolder(target.key);
   const clone = await Clone.open(join(folder, 'clone.git'), async (empty) => {
     const origin = await originOf(checkout);
     const isSame = `${origin?.owner}/${origin?.repo}`.toLowerCase() === data.full_name.toLowerCase();
@@ -77,7 +80,9 @@ export async function openSession({
   });
   const remote = new Remote(clone, { url: data.clone_url, token, signal, onPause, permitWrite });
   const people = new People(github);
-  return { target, dryRun, signal, onPause, github, people, defaultBranch: data.default_branch, folder, clone, remote };
+  const commits = lease?.store.dialect === 'postgres' ? new SharedCommits(lease, clone) : undefined;
+  const defaultBranch = data.default_branch;
+  return { target, dryRun, signal, onPause, github, people, defaultBranch, folder, clone, remote, commits };
 }
 
 export interface Base {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
 import { stateFolder, TroikaError } from '@troika-mcp/core/validation';
 
 export const APP = 'agentic-orchestrator';
@@ -9,7 +10,9 @@ const KEYS = {
 };
 export type KeyName = keyof typeof KEYS;
 
-export const SECRET_URLS = ['AGENTIC_WEBHOOK_URL', 'SENTRY_DSN', 'AGENT_COMM_DATABASE_URL'];
+const KEYED_URLS = ['AGENTIC_WEBHOOK_URL', 'SENTRY_DSN'];
+const DATABASE_URLS = ['AGENTIC_DATABASE_URL', 'AGENT_COMM_DATABASE_URL'];
+export const SECRET_URLS = [...KEYED_URLS, ...DATABASE_URLS];
 
 /** A blank counts as unset, as does a `${NAME}` that the client's config left unexpanded. */
 export function variable(name: string): string | undefined {
@@ -25,12 +28,25 @@ export function requireKey(name: KeyName): string {
   });
 }
 
+/** With it the journal is shared, and runs are queued for workers. */
+export const databaseUrl = (): string | undefined => variable('AGENTIC_DATABASE_URL');
+
+/** As written and as meant. A plain word, such as `postgres`, would be masked all over the code that a model reads. */
+function passwordsIn(url: string): string[] {
+  const written = [/^[^/]*\/\/[^:/]*:(.*)@/.exec(url)?.[1], /[?&]password=([^&]*)/.exec(url)?.[1]];
+  return written.flatMap((text) => (text && !/^[a-z]{1,11}$/i.test(text) ? [text, percentDecoded(text)] : []));
+}
+
 /** Our own secrets, to be masked wherever they turn up. */
 export function ownSecrets(): string[] {
-  const urls = SECRET_URLS.flatMap((name) => variable(name) ?? []);
+  const valuesOf = (names: string[]): string[] => names.flatMap((name) => variable(name) ?? []);
   // The long part of such a URL is its key, which may turn up alone.
-  const keysInUrls = urls.flatMap((url) => url.match(/[\w-]{20,}/g) ?? []);
-  return [...Object.keys(KEYS).flatMap((name) => variable(name) ?? []), ...urls, ...keysInUrls];
+  const keysInUrls = valuesOf(KEYED_URLS).flatMap((url) => url.match(/[\w-]{20,}/g) ?? []);
+  return [
+    ...valuesOf([...Object.keys(KEYS), ...SECRET_URLS]),
+    ...keysInUrls,
+    ...valuesOf(DATABASE_URLS).flatMap(passwordsIn),
+  ];
 }
 
 export function githubApiUrl(): string {
@@ -40,3 +56,5 @@ export function githubApiUrl(): string {
 }
 
 export const statePath = (...parts: string[]): string => join(stateFolder(APP), ...parts);
+
+export const repositoryFolder = (key: string): string => statePath('repositories', key.replaceAll(':', '_'));

@@ -9,6 +9,8 @@ export interface AgentTool<Input extends z.ZodObject = z.ZodObject> extends Omit
   command: string;
   /** The argument that the operand fills. */
   operand: string;
+  /** Whether workers do this call's work. */
+  isQueued?(args: z.output<Input>): boolean;
   /** Imports its operation when called, so that the server starts without the API clients. */
   perform(args: z.output<Input>, context: CallContext): Promise<Result>;
 }

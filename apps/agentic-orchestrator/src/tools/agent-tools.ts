@@ -1,11 +1,15 @@
 import { ValidationError } from '@troika-mcp/core/validation';
 import * as z from 'zod';
+import { databaseUrl } from '../settings/environment.ts';
 import { type AgentTool, ARGUMENTS, agentTool, issueNumber, requestFrom, WRITES_TO_GITHUB } from './agent-tool.ts';
 import { deploymentTool } from './deployment-tool.ts';
 
 const MAX_ISSUES = 100;
 const { issue_number, title, text, base, dry_run, restart } = ARGUMENTS;
 const ONE_ISSUE = { operand: 'issue_number', annotations: WRITES_TO_GITHUB };
+
+/** What a dry run leaves is on the machine that did it, so it is done where it is asked for. */
+const isQueued = (args: { dry_run?: boolean | undefined }): boolean => databaseUrl() !== undefined && !args.dry_run;
 
 const run = agentTool({
   name: 'agentic_run',
@@ -23,14 +27,13 @@ const run = agentTool({
     restart,
   }),
   annotations: WRITES_TO_GITHUB,
+  isQueued,
   async perform(args, context) {
     const issues = [...new Set([args.issue_number ?? [], args.issue_numbers ?? []].flat())];
     if (issues.length === 0) throw new ValidationError('"issue_number" or "issue_numbers" is required.');
-    const { runIssues } = await import('../operations/run-issues.ts');
-    return runIssues(
-      issues.map((issue) => requestFrom(issue, args)),
-      context,
-    );
+    const requests = issues.map((issue) => requestFrom(issue, args));
+    if (isQueued(args)) return (await import('../queue/run-on-workers.ts')).runOnWorkers(requests, context);
+    return (await import('../operations/run-issues.ts')).runIssues(requests, context);
   },
 });
 

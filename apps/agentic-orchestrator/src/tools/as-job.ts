@@ -17,7 +17,7 @@ export function asJob(
       job.progress(line);
     };
     const { ok, verdict, data } = await reportingErrors(job.signal, { tool: tool.name }, () =>
-      tool.perform(args, { ...shared, signal: job.signal, say }),
+      tool.perform(args, { ...shared, signal: job.signal, say, job }),
     );
     const report =
       call.via === 'cli' ? JSON.stringify(data) : await fitReply(data, statePath('results', `${job.id}.json`));
@@ -29,7 +29,8 @@ export function asJob(
       const numbers = [args.issue_number ?? [], args[tool.operand] ?? []].flat();
       const detail = [...new Set(numbers)].map((number) => `#${number}`).join(' ');
       const spec = { tool: tool.name, detail, cwd: jobs.options.workspace, timeoutSeconds: 0 };
-      return runAsJob(jobs, { ...spec, work: (job) => work(args, call, job) }, call);
+      const isShared = tool.isQueued?.(args) === true;
+      return runAsJob(jobs, { ...spec, isShared, work: (job) => work(args, call, job) }, call);
     },
   });
 }
