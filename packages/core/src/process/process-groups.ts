@@ -13,7 +13,8 @@ live_groups() {
   else ps -A -o pid= -o state= -o ppid= -o pgid=; fi |
   awk -v roots="$*" '
     BEGIN { for (n = split(roots, root); n; n--) doomed[root[n]] }
-    $2 !~ /^Z/ { parent[$1] = $3; group[$1] = $4; live[$4] }
+    # Groups 0 and 1 are those of init, the parent of every orphan, and must never be followed.
+    $2 !~ /^[ZX]/ && $4 > 1 { parent[$1] = $3; group[$1] = $4; live[$4] }
     END {
       do {
         grew = 0
