@@ -29,9 +29,9 @@ test('the tool list, and its reference page, are current', async () => {
 test('the server starts without keys, and a call names what it lacks before it writes anything', async () => {
   const stage = await setUp();
   const client = await connectRealClient(stage.launch([], NO_KEYS), 'client');
-  const { text, isError } = await finished(client, 'agentic_issue_analyze', { issue_number: 1 });
+  const { text } = await finished(client, 'agentic_issue_analyze', { issue_number: 1 });
   await client.close();
-  expect([text, isError]).toEqual([expect.stringContaining('MISSING_KEY: GITHUB_TOKEN is not set'), true]);
+  expect(text).toMatch(/failed.*\nMISSING_KEY: GITHUB_TOKEN is not set/);
   expect((await run(stage, [], { ANTHROPIC_API_KEY: '' })).error).toMatch(/^MISSING_KEY: ANTHROPIC_API_KEY/);
   const elsewhere = { GITHUB_REPOSITORY: '', GITHUB_REPOSITORY_PATH: tempFolder() };
   expect((await run(stage, [], elsewhere)).error).toMatch(/^NO_REPOSITORY/);
