@@ -32,7 +32,14 @@ export const escalationSchema = z.strictObject({
     } satisfies Record<Role, unknown>)
     .prefault({})
     .describe('A GitHub handle, or a list of them, for each role.'),
-  label: z.string().trim().min(1).max(50).optional().describe('Your own name for the label of an escalated issue.'),
+  label: z
+    .string()
+    .trim()
+    .min(1)
+    .max(50)
+    .refine((name) => !/\p{Cc}/u.test(name), 'Write it on one line, with no control characters')
+    .optional()
+    .describe('Your own name for the label of an escalated issue.'),
 });
 
 type Holders = z.output<typeof escalationSchema>['roles'];

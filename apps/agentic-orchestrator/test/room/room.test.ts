@@ -109,7 +109,9 @@ test('a run ends while agent-comms still hangs, which holds no key and is ended 
   const client = await connect(
     stage.launch([], { AGENTIC_ROOM: 'shop', AGENTIC_COMMS_PATH: join(folder, 'comms.cjs') }),
   );
-  expect(await finished(client, 'agentic_issue_analyze', { issue_number: 1 })).toMatchObject({ data: { priority: 'P2-中' } });
+  expect(await finished(client, 'agentic_issue_analyze', { issue_number: 1 })).toMatchObject({
+    data: { priority: 'P2-中' },
+  });
   await expect.poll(() => existsSync(join(folder, 'seen')) && readFileSync(join(folder, 'seen'), 'utf8')).toBeTruthy();
   const { pid, env } = JSON.parse(readFileSync(join(folder, 'seen'), 'utf8'));
   expect(Object.keys(env).filter((name) => /^(GITHUB|ANTHROPIC)_/.test(name))).toEqual([]);
@@ -127,6 +129,8 @@ test('a run ends while agent-comms still hangs, which holds no key and is ended 
 test("a name that no room can have is reported with agent-comms' reason", async () => {
   const stage = await setUp();
   const client = await connect(stage.launch([], { AGENTIC_ROOM: 'my room' }));
-  expect(await finished(client, 'agentic_issue_analyze', { issue_number: 1 })).toMatchObject({ data: { priority: 'P2-中' } });
+  expect(await finished(client, 'agentic_issue_analyze', { issue_number: 1 })).toMatchObject({
+    data: { priority: 'P2-中' },
+  });
   await expect.poll(() => client.stderr).toMatch(/room-failed.*1 to 50 ASCII letters/);
 });

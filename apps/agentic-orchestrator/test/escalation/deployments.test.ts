@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { deploy, runningShop } from '../deployment/for-tests.ts';
+import { command } from '../stage/for-tests.ts';
+import { startWebhook } from './receiver.ts';
+import { escalationsOn, LABEL } from './team.ts';
+
+test('a failed deployment and a failed rollback are each escalated on their pull request, and count in the KPIs', async () => {
+  const webhook = await startWebhook();
+  const { shop, first } = await runningShop();
+  const { stage } = shop;
+  const sick = shop.merge('sick');
+  expect(await deploy(shop, sick, 'staging', webhook.env)).toMatchObject({ rollback: 'succeeded' });
+  const doomed = shop.merge();
+  shop.staging.cause('outage');
+  expect(await deploy(shop, doomed, 'staging', webhook.env)).toMatchObject({ rollback: 'failed' });
+
+  expect([first, sick, doomed].map(({ number }) => escalationsOn(stage, number))).toMatchObject([
+    [],
+    [{ rule: 'deploy-failed', webhook: 'sent' }],
+    [{ rule: 'rollback-failed', webhook: 'sent' }],
+  ]);
+  expect(stage.labels(doomed.number)).toContain(LABEL);
+  expect(webhook.texts()).toEqual([
+    expect.stringContaining('A deployment failed: for the tech lead'),
+    expect.stringContaining('could not be rolled back'),
+  ]);
+  expect((await command(stage, ['kpi'])).agents[5]).toMatchObject({
+    agent: 'DeploymentAgent',
+    succeeded: 1,
+    failed: 2,
+  });
+  expect(await command(stage, ['show', `${doomed.number}`])).toMatchObject({
+    timeline: [{ agent: 'deployment', step: 'staging', outcome: 'failed' }],
+    escalations: [{ rule: 'rollback-failed' }],
+  });
+});
