@@ -60,7 +60,7 @@ async function waitWhileIdle(input: HookInput, client: number): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const input: HookInput = JSON.parse(readFileSync(0).toString().trim());
+  const input: HookInput = JSON.parse(readFileSync(0, 'utf8').trim());
   const client = clientWithServers();
   if (!client) return;
   const needsMark = input.hook_event_name === 'AfterAgent';
