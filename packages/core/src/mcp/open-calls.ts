@@ -1,4 +1,5 @@
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { noteConversation } from '../clients/index.ts';
 import { type Incoming, isToken, refusal, type Token } from './refusals.ts';
 import type { Call, Reply } from './tool.ts';
 import { ToolCall } from './tool-call.ts';
@@ -57,6 +58,7 @@ export class OpenCalls {
     if (this.#byRequest.has(id)) {
       return void write(refusal(id, ErrorCode.InvalidRequest, 'A call with this id is still open.'));
     }
+    noteConversation(params._meta);
     const token = (params._meta as { progressToken?: unknown } | null | undefined)?.progressToken;
     const call = new ToolCall('mcp', maxWaitMs, isToken(token) ? this.#progressWriter(token) : undefined);
     this.#byRequest.set(id, call);

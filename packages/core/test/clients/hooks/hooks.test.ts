@@ -95,6 +95,14 @@ test('a turn that a hook has prolonged ends, also when Gemini CLI does not say t
   expect(await runHook({ ...end, stop_hook_active: true })).toEqual(SILENCE);
 });
 
+test("of the conversations in one Codex process, only the server's own is told", async () => {
+  const { client, finishJob } = await startServer();
+  await client.request('tools/call', { name: 'status', _meta: { threadId: 'mine' } });
+  await finishJob();
+  expect(await runHook({ ...STOP, session_id: 'other' })).toEqual(SILENCE);
+  expect((await said({ ...STOP, session_id: 'mine' })).reason).toBe(NUDGE);
+});
+
 test('a hook hears its own client through shells and launchers, and not a client that started its client', async () => {
   const { finishJob } = await startServer(process.platform === 'linux' ? ['-e', PASS_ON] : []);
   await finishJob();
