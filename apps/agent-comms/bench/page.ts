@@ -74,13 +74,15 @@ async function underStrain(viewer: Viewer): Promise<Row[]> {
   const { tab, say } = viewer;
   const elements = (): Promise<number> => tab.locator('*').count();
   await opening(viewer);
-  for (let n = 0; n < BURST; n++) await say(chatLine(n));
-  const lag = await arrival(viewer);
-  const afterBurst = await elements();
   await repeat(5, () => pageBack(viewer));
   const near = await elements();
   const steps = await repeat(PAGES_BACK - 5, () => pageBack(viewer));
   const far = await elements();
+  // The burst comes last: its rows have one sender and so fewer elements, which would skew the counts above.
+  await opening(viewer);
+  for (let n = 0; n < BURST; n++) await say(chatLine(n));
+  const lag = await arrival(viewer);
+  const afterBurst = await elements();
   return [
     { measure: `Page: the last of ${BURST} back-to-back sends is drawn`, result: `${ms(lag)}; ${afterBurst} elements` },
     { measure: `Page: each step while scrolling ${PAGES_BACK} pages back`, result: ms(median(steps)) },

@@ -37,7 +37,7 @@ const { link, ui } = await launchUi({ AGENT_COMM_DATA_DIR: data }, '--agent', PE
 try {
   const page = await browser.newPage({
     viewport: { width: 1200, height: 640 },
-    deviceScaleFactor: 1.5,
+    deviceScaleFactor: 1.25,
     locale: 'en-GB',
   });
   await page.goto(link);

@@ -23,7 +23,10 @@ export function chromiumAvailable(what: string): boolean {
 export function launchChromium(): Promise<Browser> {
   if (!executablePath) throw new Error(`There is no browser: ${MISSING}.`);
   const offline = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server', '--disable-quic'];
-  return chromium.launch({ executablePath, args: [...offline, '--disable-gpu', '--disable-sync'] });
+  return chromium.launch({
+    executablePath,
+    args: [...offline, '--disable-gpu', '--disable-lcd-text', '--disable-sync'],
+  });
 }
 
 /** The built `agent-comms ui`, once it has printed its link. */
