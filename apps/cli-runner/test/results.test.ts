@@ -184,3 +184,11 @@ test('the command line waits, and exits as the command did', async () => {
     `sh -c 'touch '\\''x'\\'''\n`,
   );
 });
+
+test('a search that is slow on every line pauses, and can go on from there', async () => {
+  const client = await project().serve();
+  const id = idIn(await client.call('sh_wait', { script: `yes ${'a'.repeat(1000)} | head -n 50000; echo a=b` }));
+  const search = async (offset) => (await client.call('output', { id, grep: '\\w+=b', offset })).text;
+  expect(await search(0)).toMatch(/\(no line up to (\d+) matches; the search paused there\)\n\[More: offset \1\./);
+  expect(await search(49_990)).toMatch(/\n50001: a=b$/);
+});

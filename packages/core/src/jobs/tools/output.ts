@@ -8,6 +8,8 @@ import { headline, plural } from '../wording.ts';
 
 /** Holds the widest line that a log has, with its number. */
 const PAGE_LIMIT = 7230;
+/** A pattern may be slow on every block without being too slow for one, so a search also pages by time. */
+const SEARCH_MS = 2000;
 
 interface Page {
   lines: string[];
@@ -20,12 +22,15 @@ async function readPage(job: JobView, offset: number, limit: number, grep: strin
   const lines: string[] = [];
   let size = 0;
   let expectedLine = 1;
+  let deadline: number | undefined;
   for await (const { firstLine, text } of job.blocks()) {
+    if (deadline !== undefined && performance.now() > deadline) return { lines, next: expectedLine - 1 };
     if (firstLine > expectedLine && firstLine > offset + 1) {
       lines.push(`[lines ${expectedLine} to ${firstLine - 1} were dropped: the log passed its size limit]`);
     }
     expectedLine = firstLine + countLines(text);
     if (expectedLine <= offset + 1) continue;
+    deadline ??= performance.now() + SEARCH_MS;
     const block = splitLines(text);
     for (const index of matching?.(block) ?? block.keys()) {
       const number = firstLine + index;
@@ -57,7 +62,10 @@ export function outputTool(jobs: JobRegistry): Tool {
       const { lines, next } = await readPage(job, skipped, limit, grep);
       const from = skipped > 0 ? `, from line ${skipped + 1}` : '';
       const heading = `${headline(job)}, ${plural(lineCount, 'line')}${from}`;
-      const empty = grep === undefined ? '(no lines here)' : '(no line matches)';
+      const empty =
+        grep === undefined
+          ? '(no lines here)'
+          : `(no line ${next === undefined ? 'matches' : `up to ${next} matches; the search paused there`})`;
       const isRawNeeded = next !== undefined || lines.includes('[binary data]');
       const footer = [
         next !== undefined && `More: offset ${next}.`,
