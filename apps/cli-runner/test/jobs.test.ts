@@ -93,6 +93,19 @@ describe('await', () => {
     );
   });
 
+  test('without an id passes over a dev server, and says so', async () => {
+    const { serve, release } = project();
+    const client = await serve('--timeout', '0');
+    const server = await start(client, held('never'), { timeout_seconds: 0 });
+    const aside = `Not waited for without an id, having no time limit: sh_run: running for .* \\(${server}\\)`;
+    expect((await client.call('await')).text).toMatch(new RegExp(`^${aside}\\nNo other jobs are running`));
+    await start(client, `${held()}; echo built`);
+    const waiting = client.call('await');
+    release();
+    expect((await waiting).text).toMatch(new RegExp(`^sh_run: exit 0.*\\nbuilt\\n\\n${aside}$`));
+    expect((await client.call('await', { id: server, timeout_seconds: 1 })).text).toMatch(/^The wait timed out/);
+  });
+
   test('shares a reply among many results, and gives a failure room', async () => {
     const { serve, release } = project();
     const client = await serve();

@@ -69,13 +69,11 @@ export function leafTool(leaf: Leaf, context: LeafToolContext): Tool {
     handler(args, call) {
       if (flags.dryRun) return dryRun(leaf, args, context);
       const work = leaf.sequence ? sequenceWork(leaf, args, context) : commandWork(leaf, args, context);
+      const timeoutSeconds = timeoutFor(leaf, args, flags.timeout);
+      // `--timeout 0` lifts the limit on every command, and so says nothing about this one.
+      const isOpenEnded = (args.timeout_seconds ?? leaf.timeoutSeconds) === 0;
       context.onUse(leaf.name);
-      return runAsJob(
-        jobs,
-        { tool: leaf.name, timeoutSeconds: timeoutFor(leaf, args, flags.timeout), ...work },
-        call,
-        options,
-      );
+      return runAsJob(jobs, { tool: leaf.name, timeoutSeconds, isOpenEnded, ...work }, call, options);
     },
   });
 }

@@ -44,6 +44,10 @@ export class Job implements JobView {
     return this.#spec.isShared === true;
   }
 
+  get isOpenEnded(): boolean {
+    return this.#spec.isOpenEnded === true;
+  }
+
   get isKept(): boolean {
     return this.logPath !== undefined;
   }

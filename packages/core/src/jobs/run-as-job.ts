@@ -34,12 +34,14 @@ async function blockOn(job: Job, call: Call): Promise<void> {
   clearInterval(heartbeat);
 }
 
-function startedReply(jobs: JobRegistry, { record }: Job, hint: string | undefined): Reply {
+function startedReply(jobs: JobRegistry, { record, isOpenEnded }: Job, hint: string | undefined): Reply {
   const state =
     record.state === 'queued' ? `queued behind ${plural(jobs.concurrency, 'running job')}` : 'started, still running';
-  const advice =
-    'Keep working: the result will come with a later reply from this server. ' +
-    `When nothing else is left to do, call ${jobs.toolName('await')} {"id":"${record.id}"}.`;
+  const awaitCall = `${jobs.toolName('await')} {"id":"${record.id}"}`;
+  const whenIdle = isOpenEnded
+    ? `It has no time limit: ${awaitCall} waits for its end or, with "until", for a line that says it is ready.`
+    : `When nothing else is left to do, call ${awaitCall}.`;
+  const advice = `Keep working: the result will come with a later reply from this server. ${whenIdle}`;
   return { text: [`${record.tool}: ${state} as ${record.id}.`, advice, hint].filter(Boolean).join('\n') };
 }
 

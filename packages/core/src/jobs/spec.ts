@@ -35,6 +35,8 @@ export interface JobSpec {
   timeoutSeconds: number;
   /** Whether it only follows one of the `SharedJobs`. It then takes no place among those that run at once. */
   isShared?: boolean;
+  /** Whether it may run until it is cancelled, as a dev server does. `await` then waits for it only if asked to. */
+  isOpenEnded?: boolean;
   /** A rejection fails the job, with the error as its result. */
   work(job: JobContext): Promise<Outcome>;
 }

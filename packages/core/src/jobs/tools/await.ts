@@ -1,80 +1,16 @@
-import { setMaxListeners } from 'node:events';
 import * as z from 'zod';
-import { type Call, defineTool, type Tool } from '../../mcp/tool.ts';
+import { defineTool, type Tool } from '../../mcp/tool.ts';
 import { clip } from '../../validation/index.ts';
 import { hintsFor } from '../hints/index.ts';
-import { findLine } from '../log-reader.ts';
 import { hasEnded, type JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
-import { formatDuration, plural, RESULT_LIMIT } from '../wording.ts';
+import { TIMED_OUT_STATUS } from '../run-as-job.ts';
+import { formatDuration, headline, plural, RESULT_LIMIT } from '../wording.ts';
 import { describeJobs } from './describe-jobs.ts';
 import { selectionInput, selectJobs } from './selection.ts';
+import { type Ending, stillGoing, type Wait, waitFor } from './wait.ts';
 
-const WARNING_PERCENTS = [50, 75, 90];
-const HEARTBEAT_MS = 10_000;
 const HINTS_LIMIT = 2000;
-
-interface Wait {
-  selected: JobView[];
-  mode: 'all' | 'any';
-  until: string | undefined;
-  limitMs: number;
-}
-
-type Ending = { cause: 'ended' } | { cause: 'time' } | { cause: 'printed'; line: string };
-
-const stillGoing = (selected: JobView[]): JobView[] => selected.filter((job) => !hasEnded(job.record));
-
-function startWarnings(jobs: JobRegistry, { selected, limitMs }: Wait, call: Call): NodeJS.Timeout[] {
-  const waitingOn = (): string =>
-    clip(
-      stillGoing(selected)
-        .map((job) => job.record.tool)
-        .join(', '),
-      200,
-    );
-  const warn = (percent: number): void => {
-    const message = `${percent}% of the ${formatDuration(limitMs)} wait has passed; still running: ${waitingOn()}`;
-    call.progress(message);
-    jobs.options.notify?.('warning', message);
-  };
-  return [
-    ...WARNING_PERCENTS.map((percent) => setTimeout(warn, (limitMs * percent) / 100, percent)),
-    setInterval(() => call.progress(`Waiting for ${waitingOn()}`), HEARTBEAT_MS),
-  ];
-}
-
-/** A job may print the text as its last words, and must then not count as having ended without it. */
-async function printedByAny(selected: JobView[], text: string): Promise<Ending | undefined> {
-  for (const job of selected) {
-    const line = await findLine(job.blocks(), text);
-    if (line !== undefined) return { cause: 'printed', line };
-  }
-  return undefined;
-}
-
-async function waitFor(jobs: JobRegistry, wait: Wait, call: Call): Promise<Ending> {
-  const { selected, mode, until, limitMs } = wait;
-  call.signal.throwIfAborted();
-  const done = new AbortController();
-  setMaxListeners(0, done.signal);
-  const timers = startWarnings(jobs, wait, call);
-  try {
-    const ending = await new Promise<Ending>((resolve, reject) => {
-      timers.push(setTimeout(() => resolve({ cause: 'time' }), limitMs));
-      call.signal.addEventListener('abort', () => reject(call.signal.reason));
-      const endings = selected.map((job) => job.whenEnded(done.signal));
-      (mode === 'any' ? Promise.race(endings) : Promise.all(endings)).then(() => resolve({ cause: 'ended' }), reject);
-      for (const job of until === undefined ? [] : selected) {
-        job.whenPrinted(until as string, done.signal).then((line) => resolve({ cause: 'printed', line }), reject);
-      }
-    });
-    return (ending.cause === 'ended' && until !== undefined && (await printedByAny(selected, until))) || ending;
-  } finally {
-    done.abort();
-    for (const timer of timers) clearTimeout(timer);
-  }
-}
 
 function openingLine(ending: Ending, { selected, until, limitMs }: Wait): string {
   const running = stillGoing(selected).length;
@@ -89,9 +25,14 @@ function openingLine(ending: Ending, { selected, until, limitMs }: Wait): string
 
 /** For the command line: whether what was waited for came about. */
 function exitCodeOf(ending: Ending, { selected, until }: Wait): number {
-  if (ending.cause !== 'ended') return ending.cause === 'time' ? 124 : 0;
+  if (ending.cause !== 'ended') return ending.cause === 'time' ? TIMED_OUT_STATUS : 0;
   const anyFailed = selected.some(({ record }) => hasEnded(record) && record.state !== 'succeeded');
   return anyFailed || until !== undefined ? 1 : 0;
+}
+
+function passedOverLine(passedOver: JobView[]): string {
+  if (passedOver.length === 0) return '';
+  return `Not waited for without an id, having no time limit: ${clip(passedOver.map(headline).join('; '), 400)}`;
 }
 
 export function awaitTool(jobs: JobRegistry): Tool {
@@ -113,17 +54,22 @@ export function awaitTool(jobs: JobRegistry): Tool {
     }),
     annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
     async handler({ timeout_seconds, mode, until, ...selection }, call) {
-      const selected = await selectJobs(jobs, selection);
+      const candidates = await selectJobs(jobs, selection);
+      // A dev server would make every plain wait last its whole time-out.
+      const isPlain = !selection.id && !selection.tools && until === undefined;
+      const passedOver: JobView[] = isPlain ? jobs.active.filter((job) => job.isOpenEnded) : [];
+      const selected = candidates.filter((job) => !passedOver.includes(job));
+      const aside = passedOverLine(passedOver);
       if (selected.length === 0) {
-        const which = selection.tools ? `No jobs of "${clip(selection.tools, 200)}"` : 'No jobs';
-        return { text: `${which} are running, and no result is unread.` };
+        const which = selection.tools ? `jobs of "${clip(selection.tools, 200)}"` : 'jobs';
+        return { text: `${aside ? `${aside}\nNo other` : 'No'} ${which} are running, and no result is unread.` };
       }
       const wait: Wait = { selected, mode, until, limitMs: Math.min(timeout_seconds * 1000, call.maxWaitMs) };
       const ending = await waitFor(jobs, wait, call);
 
       const opening = openingLine(ending, wait);
       const hints = ending.cause === 'time' ? await hintsFor(jobs, stillGoing(selected)) : [];
-      const closing = clip(hints.map((hint) => `Hint: ${hint}`).join('\n'), HINTS_LIMIT);
+      const closing = clip([aside, ...hints.map((hint) => `Hint: ${hint}`)].join('\n').trim(), HINTS_LIMIT);
       const endedFirst = selected.toSorted((a, b) => Number(hasEnded(b.record)) - Number(hasEnded(a.record)));
       const body = await describeJobs(jobs, endedFirst, call, RESULT_LIMIT - opening.length - closing.length - 4);
       return { text: [opening, body, closing].filter(Boolean).join('\n\n'), exitCode: exitCodeOf(ending, wait) };
