@@ -1,12 +1,12 @@
-export { attachResults } from './delivery.ts';
 export type { Job } from './job.ts';
-export { newJobId, RETENTION } from './job-folder.ts';
-export { blocksOf, findLine } from './log-reader.ts';
+export { blocksOf, findLine } from './log/log-reader.ts';
 export { isAlive, type Owner, thisProcess } from './owner.ts';
 export { hasEnded, type JobRecord, type JobState, type JobView, type LineBlock, RECORD_VERSION } from './record.ts';
 export { DEFAULT_CONCURRENCY, JobRegistry, type RegistryOptions } from './registry.ts';
+export { attachResults } from './replies/delivery.ts';
+export { formatDuration, plural } from './replies/wording.ts';
 export { type RunAsJobOptions, runAsJob, TIMED_OUT_STATUS } from './run-as-job.ts';
 export type { SharedJob, SharedJobs } from './shared-jobs.ts';
 export type { JobContext, JobSpec, Outcome } from './spec.ts';
+export { newJobId, RETENTION } from './storage/job-folder.ts';
 export { jobTools } from './tools/index.ts';
-export { formatDuration, plural } from './wording.ts';

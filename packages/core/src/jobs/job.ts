@@ -1,11 +1,11 @@
 import type { Digest } from '../process/index.ts';
 import { clip, formatError, messageOf, REPLY_LIMIT, TroikaError } from '../validation/index.ts';
-import { type JobFolder, newJobId } from './job-folder.ts';
-import { JobOutput } from './job-output.ts';
-import { storedBlocks } from './log-reader.ts';
+import { JobOutput } from './log/job-output.ts';
+import { storedBlocks } from './log/log-reader.ts';
 import type { Owner } from './owner.ts';
 import { hasEnded, type JobRecord, type JobState, type JobView, type LineBlock, RECORD_VERSION } from './record.ts';
 import type { JobContext, JobSpec, Outcome } from './spec.ts';
+import { type JobFolder, newJobId } from './storage/job-folder.ts';
 
 const DETAIL_LIMIT = 120;
 

@@ -1,20 +1,19 @@
 import { addNewsSource } from '../clients/hooks/news.ts';
 import { clip, TroikaError } from '../validation/index.ts';
-import { jobNews } from './delivery.ts';
 import { Job } from './job.ts';
-import { JobFolder, RETENTION } from './job-folder.ts';
 import { thisProcess } from './owner.ts';
 import { hasEnded, type JobView } from './record.ts';
+import { jobNews } from './replies/delivery.ts';
+import { summaryLine } from './replies/wording.ts';
 import type { SharedJobs } from './shared-jobs.ts';
 import type { JobSpec } from './spec.ts';
-import { StoredJob } from './stored-job.ts';
-import { summaryLine } from './wording.ts';
+import { JobFolder, RETENTION } from './storage/job-folder.ts';
+import { Pruner } from './storage/pruner.ts';
+import { StoredJob } from './storage/stored-job.ts';
 
 export const DEFAULT_CONCURRENCY = 32;
 const QUEUE_LIMIT = 1000;
 const SHUTDOWN_GRACE_SECONDS = 10;
-/** Pruning reads the whole folder, so it waits until this much has been added. */
-const PRUNE_EVERY = { jobs: RETENTION.jobs / 10, bytes: RETENTION.bytes / 10 };
 
 export interface RegistryOptions {
   app: string;
@@ -39,7 +38,7 @@ export class JobRegistry {
   #openedFolder: JobFolder | undefined;
   #running = 0;
   #isStopping = false;
-  #addedSincePrune: { jobs: number; bytes: number } | undefined;
+  #pruner: Pruner | undefined;
 
   constructor(options: RegistryOptions) {
     this.options = options;
@@ -153,18 +152,10 @@ export class JobRegistry {
     this.#active.delete(job.record.id);
     this.#queue.delete(job);
     // By the next turn it is known whether the reply had to point to a stored log.
-    setImmediate(() => job.isKept && this.#pruneAfter(job));
-  }
-
-  #pruneAfter(job: Job): void {
-    const isFirst = this.#addedSincePrune === undefined;
-    const added = this.#addedSincePrune ?? { jobs: 0, bytes: 0 };
-    this.#addedSincePrune = added;
-    added.jobs++;
-    added.bytes += job.digest().bytes;
-    if (!isFirst && added.jobs < PRUNE_EVERY.jobs && added.bytes < PRUNE_EVERY.bytes) return;
-    this.#addedSincePrune = { jobs: 0, bytes: 0 };
-    const pruned = this.#folder.prune((id) => this.unseen.has(id));
-    pruned.then(() => (isFirst ? this.#folder.pruneSiblings() : undefined)).catch(console.error);
+    setImmediate(() => {
+      if (!job.isKept) return;
+      this.#pruner ??= new Pruner(this.#folder, (id) => this.unseen.has(id));
+      this.#pruner.noteStored(job.digest().bytes);
+    });
   }
 }

@@ -2,8 +2,8 @@ import type { Call, Reply } from '../mcp/tool.ts';
 import type { Job } from './job.ts';
 import { hasEnded } from './record.ts';
 import type { JobRegistry } from './registry.ts';
+import { plural, RESULT_LIMIT, resultText, standing, summaryLine } from './replies/wording.ts';
 import type { JobSpec } from './spec.ts';
-import { plural, RESULT_LIMIT, resultText, standing, summaryLine } from './wording.ts';
 
 const QUICK_MS = 500;
 const HEARTBEAT_MS = 2000;

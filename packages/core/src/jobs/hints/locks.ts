@@ -2,7 +2,7 @@ import { readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { processEntry, processIds } from '../../process/process-table.ts';
 import { isInside } from '../../validation/index.ts';
-import { formatDuration } from '../wording.ts';
+import { formatDuration } from '../replies/wording.ts';
 
 // Only files that exist to exclude other processes. Manifests such as Cargo.lock are no such thing.
 /** Locked by merely existing, so a crash leaves them locked. */

@@ -4,9 +4,9 @@ import { clip } from '../../validation/index.ts';
 import { hintsFor } from '../hints/index.ts';
 import { hasEnded, type JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
+import { describeJobs } from '../replies/describe-jobs.ts';
+import { formatDuration, headline, plural, RESULT_LIMIT } from '../replies/wording.ts';
 import { TIMED_OUT_STATUS } from '../run-as-job.ts';
-import { formatDuration, headline, plural, RESULT_LIMIT } from '../wording.ts';
-import { describeJobs } from './describe-jobs.ts';
 import { selectionInput, selectJobs } from './selection.ts';
 import { type Ending, stillGoing, type Wait, waitFor } from './wait.ts';
 

@@ -3,9 +3,9 @@ import { defineTool, type Tool } from '../../mcp/tool.ts';
 import { clip, TroikaError, ValidationError } from '../../validation/index.ts';
 import { hasEnded } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
+import { describeJobs } from '../replies/describe-jobs.ts';
+import { RESULT_LIMIT } from '../replies/wording.ts';
 import { canBeCancelledHere } from '../shared-jobs.ts';
-import { RESULT_LIMIT } from '../wording.ts';
-import { describeJobs } from './describe-jobs.ts';
 import { namedJobs, selectionInput } from './selection.ts';
 
 const REASON_LIMIT = 120;

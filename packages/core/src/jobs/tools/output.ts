@@ -4,7 +4,7 @@ import { countLines, splitLines } from '../../process/index.ts';
 import { lineMatcher } from '../../validation/index.ts';
 import type { JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
-import { headline, plural } from '../wording.ts';
+import { headline, plural } from '../replies/wording.ts';
 
 /** Holds the widest line that a log has, with its number. */
 const PAGE_LIMIT = 7230;

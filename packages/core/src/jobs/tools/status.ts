@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../mcp/tool.ts';
 import { clip, formatError } from '../../validation/index.ts';
-import { linesWithin } from '../delivery.ts';
 import { hasEnded, type JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
-import { RESULT_LIMIT, summaryLine } from '../wording.ts';
-import { describeJobs } from './describe-jobs.ts';
+import { linesWithin } from '../replies/delivery.ts';
+import { describeJobs } from '../replies/describe-jobs.ts';
+import { RESULT_LIMIT, summaryLine } from '../replies/wording.ts';
 import { selectionInput, selectJobs, splitList, toolFilter } from './selection.ts';
 
 const RECENT_JOBS = 15;

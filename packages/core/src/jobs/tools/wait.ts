@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import type { Call } from '../../mcp/tool.ts';
 import { clip } from '../../validation/index.ts';
-import { findLine } from '../log-reader.ts';
+import { findLine } from '../log/log-reader.ts';
 import { hasEnded, type JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
-import { formatDuration } from '../wording.ts';
+import { formatDuration } from '../replies/wording.ts';
 
 const WARNING_PERCENTS = [50, 75, 90];
 const HEARTBEAT_MS = 10_000;

@@ -1,7 +1,7 @@
-import { type Digest, OutputDigest } from '../process/index.ts';
+import { type Digest, OutputDigest } from '../../process/index.ts';
+import type { LineBlock } from '../record.ts';
 import { type Bytes, blocksOf, fileBytes, findLine, lineContaining } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
-import type { LineBlock } from './record.ts';
 
 async function* joined(first: Bytes, last: Buffer): AsyncGenerator<Buffer> {
   yield* first;

@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../validation/index.ts';
+import { messageOf } from '../../validation/index.ts';
 
 export const LOG_HEAD_BYTES = 62_000_000;
 export const LOG_TAIL_BYTES = 2_000_000;

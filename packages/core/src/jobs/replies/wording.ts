@@ -1,6 +1,6 @@
-import { type Digest, formatBytes, type Rendered, renderDigest } from '../process/index.ts';
-import { clip, REPLY_LIMIT } from '../validation/index.ts';
-import { hasEnded, type JobRecord, type JobView } from './record.ts';
+import { type Digest, formatBytes, type Rendered, renderDigest } from '../../process/index.ts';
+import { clip, REPLY_LIMIT } from '../../validation/index.ts';
+import { hasEnded, type JobRecord, type JobView } from '../record.ts';
 
 /** Leaves room in a reply for news of other jobs. */
 export const RESULT_LIMIT = REPLY_LIMIT - 400;

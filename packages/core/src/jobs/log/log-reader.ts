@@ -1,9 +1,9 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { countLines, LineCleaner } from '../process/index.ts';
-import { literalPattern } from '../validation/index.ts';
+import { countLines, LineCleaner } from '../../process/index.ts';
+import { literalPattern } from '../../validation/index.ts';
+import type { JobRecord, LineBlock } from '../record.ts';
 import { LOG_HEAD_BYTES } from './log-writer.ts';
-import type { JobRecord, LineBlock } from './record.ts';
 
 export type Bytes = AsyncIterable<Buffer> | Iterable<Buffer>;
 

@@ -1,9 +1,9 @@
 import type { Call } from '../../mcp/tool.ts';
 import { renderTail } from '../../process/index.ts';
-import { linesWithin, markSeen, SMALLEST_DIGEST } from '../delivery.ts';
 import { hasEnded, type JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
-import { headline, resultText, summaryLine } from '../wording.ts';
+import { linesWithin, markSeen, SMALLEST_DIGEST } from './delivery.ts';
+import { headline, resultText, summaryLine } from './wording.ts';
 
 const TAIL_LIMIT = 1500;
 const SMALLEST_TAIL = 200;

@@ -1,9 +1,9 @@
-import { counted, type News } from '../clients/hooks/news.ts';
-import type { Call, Reply } from '../mcp/tool.ts';
-import { REPLY_LIMIT } from '../validation/index.ts';
-import type { Job } from './job.ts';
-import type { JobView } from './record.ts';
-import type { JobRegistry } from './registry.ts';
+import { counted, type News } from '../../clients/hooks/news.ts';
+import type { Call, Reply } from '../../mcp/tool.ts';
+import { REPLY_LIMIT } from '../../validation/index.ts';
+import type { Job } from '../job.ts';
+import type { JobView } from '../record.ts';
+import type { JobRegistry } from '../registry.ts';
 import { headline, resultText } from './wording.ts';
 
 /** Below this a digest shows too little to be worth more than a one-line summary. */

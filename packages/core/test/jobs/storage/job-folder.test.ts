@@ -2,8 +2,8 @@ import { statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '@troika-mcp/testkit';
 import { expect, test } from 'vitest';
-import { JobFolder, newJobId, RETENTION } from '../../src/jobs/job-folder.ts';
-import { thisProcess } from '../../src/jobs/owner.ts';
+import { thisProcess } from '../../../src/jobs/owner.ts';
+import { JobFolder, newJobId, RETENTION } from '../../../src/jobs/storage/job-folder.ts';
 
 function save(folder, fields = {}) {
   const id = newJobId();

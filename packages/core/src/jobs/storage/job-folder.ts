@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errnoOf, stateFolder } from '../validation/index.ts';
-import { isAlive } from './owner.ts';
-import { hasEnded, type JobRecord, RECORD_VERSION } from './record.ts';
+import { errnoOf, stateFolder } from '../../validation/index.ts';
+import { isAlive } from '../owner.ts';
+import { hasEnded, type JobRecord, RECORD_VERSION } from '../record.ts';
 
 export const RETENTION = { days: 7, jobs: 1000, bytes: 1e9 } as const;
 

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Digest, OutputDigest } from '../process/index.ts';
+import { type Digest, OutputDigest } from '../../process/index.ts';
+import { fileBytes, findLine, storedBlocks } from '../log/log-reader.ts';
+import { hasEnded, type JobRecord, type JobView, type LineBlock } from '../record.ts';
 import type { JobFolder } from './job-folder.ts';
-import { fileBytes, findLine, storedBlocks } from './log-reader.ts';
-import { hasEnded, type JobRecord, type JobView, type LineBlock } from './record.ts';
 
 const POLL_MS = 250;
 
