@@ -11,6 +11,9 @@ const PAGE_LIMIT = 7230;
 /** A pattern may be slow on every block without being too slow for one, so a search also pages by time. */
 const SEARCH_MS = 2000;
 
+/** Unlike the clock, this does not run while a busy machine keeps us waiting. */
+const processorMs = (): number => process.cpuUsage().user / 1000;
+
 interface Page {
   lines: string[];
   /** The offset at which the next page starts, if there is more. */
@@ -24,13 +27,13 @@ async function readPage(job: JobView, offset: number, limit: number, grep: strin
   let expectedLine = 1;
   let deadline: number | undefined;
   for await (const { firstLine, text } of job.blocks()) {
-    if (deadline !== undefined && performance.now() > deadline) return { lines, next: expectedLine - 1 };
+    if (deadline !== undefined && processorMs() > deadline) return { lines, next: expectedLine - 1 };
     if (firstLine > expectedLine && firstLine > offset + 1) {
       lines.push(`[lines ${expectedLine} to ${firstLine - 1} were dropped: the log passed its size limit]`);
     }
     expectedLine = firstLine + countLines(text);
     if (expectedLine <= offset + 1) continue;
-    deadline ??= performance.now() + SEARCH_MS;
+    deadline ??= processorMs() + SEARCH_MS;
     const block = splitLines(text);
     for (const index of matching?.(block) ?? block.keys()) {
       const number = firstLine + index;
