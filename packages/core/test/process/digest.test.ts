@@ -72,6 +72,11 @@ describe('long output', () => {
     expect(shown(`${passes}AssertionError: 1 is not 2\n${passes}`)).toContain('AssertionError: 1 is not 2');
   });
 
+  test('keeps both values of a failed TAP assertion', () => {
+    const failure = 'not ok 5 long\n  ---\n  operator: deepEqual\n  expected: |-\n    [1]\n  actual: |-\n    [2]\n';
+    expect(shown(`${numbered(3000, 'ok')}${failure}${numbered(3000, 'ok')}`)).toContain(failure);
+  });
+
   test('finds an error inside one enormous line', () => {
     const text = shown(`${'x'.repeat(500_000)} fatal: the needle ${'y'.repeat(500_000)}`);
     expect(text).toContain('fatal: the needle');
@@ -137,9 +142,9 @@ describe('properties', () => {
       );
       let number = 1;
       for (const line of renderDigest(digestOf(lines.join('\n'), size), 7500).text.split('\n')) {
-        const gap = /^\[lines (\d+) to (\d+) left out\]$/.exec(line);
+        const gap = /^\[lines? (\d+)(?: to (\d+))? left out\]$/.exec(line);
         expect(gap ? Number(gap[1]) : line).toBe(gap ? number : lines[number - 1]);
-        number = (gap ? Number(gap[2]) : number) + 1;
+        number = (gap ? Number(gap[2] ?? gap[1]) : number) + 1;
       }
       expect(number).toBe(3001);
     });

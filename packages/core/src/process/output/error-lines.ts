@@ -10,7 +10,8 @@ export interface Excerpt {
 }
 
 const LINES_BEFORE = 2;
-const LINES_AFTER = 5;
+/** Reaches the actual value in the assertion reports of TAP and Jest. */
+const LINES_AFTER = 6;
 const EXCERPTS_PER_RANK = 24;
 const EXCERPT_WIDTH = 300;
 

@@ -68,7 +68,8 @@ function withGaps(chosen: Map<number, string>, lineCount: number): string {
   const parts: string[] = [];
   let next = 1;
   for (const number of [...[...chosen.keys()].sort((a, b) => a - b), lineCount + 1]) {
-    if (number > next) parts.push(`[lines ${next} to ${number - 1} left out]`);
+    if (number === next + 1) parts.push(`[line ${next} left out]`);
+    else if (number > next) parts.push(`[lines ${next} to ${number - 1} left out]`);
     if (number <= lineCount) parts.push(chosen.get(number) as string);
     next = number + 1;
   }
