@@ -71,8 +71,9 @@ async function supervise(
   if (ending) await ending;
 
   const leftovers = !ending && canLeave && (await hasLeftovers(leader));
-  const isKept = keepLeftovers && exit.code === 0;
-  if (leftovers && !isKept) setTimeout(() => void endGroup(leader).then(dispose), DETACH_GRACE_MS).unref();
+  // At once: if this process died after the caller had heard of success, the watchdog would still end them.
+  if (keepLeftovers && exit.code === 0) dispose();
+  else if (leftovers) setTimeout(() => void endGroup(leader).then(dispose), DETACH_GRACE_MS).unref();
   // After the caller has had its answer.
   else setImmediate(dispose);
   return { ...exit, leftovers };

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRunning, tempFolder } from '@troika-mcp/testkit';
+import { isRunning, runCli, tempFolder } from '@troika-mcp/testkit';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createRunner } from '../../src/process/index.ts';
@@ -120,4 +121,18 @@ describe.each([
       expect((await sh('echo 1; echo 2 >/dev/stderr; echo 3 >/dev/stdout; echo 4 >&2')).output).toBe('1\n2\n3\n4\n');
     });
   }
+});
+
+test('what is kept survives a caller that is killed the moment it hears of success', async () => {
+  const script = `import { createRunner, privateFolder } from '${new URL('../../src/process/index.ts', import.meta.url)}';
+    const argv = ['sh', '-c', 'sleep 600 >/dev/null 2>&1 & echo $!'];
+    console.log(privateFolder());
+    await createRunner().run({ argv, cwd: '/' }, { keepLeftovers: true, onOutput: (chunk) => console.log(String(chunk)) });
+    process.kill(process.pid, 'SIGKILL');`;
+  const { stdout } = await runCli({ args: ['--import', 'tsx', '--input-type=module', '--eval', script] });
+  const [folder, pid] = stdout.split('\n');
+  // Removing the folder is the last thing that the watchdog does.
+  await expect.poll(() => existsSync(folder)).toBe(false);
+  expect(isRunning(Number(pid))).toBe(true);
+  process.kill(Number(pid));
 });
