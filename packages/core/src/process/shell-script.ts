@@ -3,7 +3,7 @@ import type { Command } from './command.ts';
 export const SHELL = '/bin/sh';
 
 /** One shell word that stands for exactly `text`. */
-export function shellWord(text: string): string {
+function shellWord(text: string): string {
   return /^[\w@%+,./:-][\w@%+,./:=-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 

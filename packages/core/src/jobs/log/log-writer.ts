@@ -2,7 +2,7 @@ import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../../validation/index.ts';
 
 export const LOG_HEAD_BYTES = 62_000_000;
-export const LOG_TAIL_BYTES = 2_000_000;
+const LOG_TAIL_BYTES = 2_000_000;
 const CUT_NOTICE = '\n[The middle of this log was dropped: it passed the size limit.]\n';
 
 /**

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 
 /** A longer line counts as several, so that any line fits in a reply. */
-export const LINE_WIDTH = 7200;
+const LINE_WIDTH = 7200;
 export const BINARY_MARK = '[binary data]';
 
 const UNFINISHED_LINE_LIMIT = 64 * 1024;
