@@ -15,6 +15,9 @@ test.each([
   ['/app/[id]/(group)/+page.ts', ['app/[id]/(group)/+page.ts'], ['app/i/group/+page.ts']],
   ['/my\\ docs/割引.md', ['my docs/割引.md'], ['my']],
   ['/', [], ['a']],
+  ['a/**', ['a/b', 'a/b/c'], ['a']],
+  ['a/**/?.md', ['a/b.md', 'a/x/y/b.md'], ['a/bc.md']],
+  [`${'*a'.repeat(20)}*b`, [`${'a'.repeat(200)}b`], ['a'.repeat(200)]],
 ])('%s owns what it does on GitHub', (pattern, owned, others) => {
   const owns = (path: string) => reviewersFor(`${pattern} @owner`, [path], undefined).length > 0;
   expect([...owned, ...others].filter(owns)).toEqual(owned);
@@ -24,6 +27,17 @@ test('the last line wins, and the author and e-mail addresses are left out', () 
   const file = '\ufeff* @all # @nobody\r\n\r\n# comment\r\n/src/\t@Author @org/team a@example.com\r\n/src/free/\r\n';
   expect(reviewersFor(file, ['README.md', 'src/a', 'src/b'], 'author')).toEqual(['org/team', 'all']);
   expect(reviewersFor(file, ['src/free/a'], 'author')).toEqual([]);
+});
+
+test('a name is owned exactly when a regular expression of the same pattern matches it', () => {
+  const word = (...letters) => fc.string({ unit: fc.constantFrom(...letters), minLength: 1, maxLength: 7 });
+  fc.assert(
+    fc.property(word('a', 'b', '*', '?'), word('a', 'b'), (pattern, name) => {
+      const expression = new RegExp(`^${pattern.replaceAll('?', '.').replaceAll('*', '.*')}$`);
+      return reviewersFor(`${pattern} @owner`, [name], undefined).length > 0 === expression.test(name);
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
 });
 
 const gitAllows = (name: string) => {

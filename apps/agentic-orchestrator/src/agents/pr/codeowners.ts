@@ -1,4 +1,3 @@
-import picomatch from 'picomatch';
 import { sameLogin } from '../../github/people.ts';
 
 export const CODEOWNERS_PATHS = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'];
@@ -6,17 +5,40 @@ export const CODEOWNERS_PATHS = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEO
 const MAX_REVIEWERS = 15;
 
 interface Rule {
-  matches(path: string): boolean;
+  segments: string[];
   owners: string[];
 }
 
+/** Wildcard matching that returns only to the last star. A regular expression can take minutes over `*a*a*a*a*b`. */
+function fits(
+  pattern: ArrayLike<string>,
+  items: ArrayLike<string>,
+  star: string,
+  isLike: (wanted: string, item: string) => boolean,
+): boolean {
+  let [at, lastStar, starEnd] = [0, -1, 0];
+  for (let index = 0; index < items.length || at < pattern.length; ) {
+    const [wanted, item] = [pattern[at], items[index]];
+    if (wanted === star) [lastStar, starEnd] = [at++, index];
+    else if (wanted !== undefined && item !== undefined && isLike(wanted, item)) [at, index] = [at + 1, index + 1];
+    else if (lastStar < 0 || starEnd === items.length) return false;
+    else [at, index] = [lastStar + 1, ++starEnd];
+  }
+  return true;
+}
+
+const fitsName = (pattern: string, name: string): boolean =>
+  fits(pattern, name, '*', (wanted, character) => wanted === '?' || wanted === character);
+
 /** As in `.gitignore`, except that brackets and `!` are plain text, and `docs/*` does not reach into subfolders. */
-function globsFor(pattern: string): string[] {
+function segmentsOf(pattern: string): string[] {
   const isAnchored = pattern.slice(0, -1).includes('/');
-  const literal = pattern.replace(/\\(.)/g, '$1').replace(/[[\](){}!|+@^$"]/g, '\\$&');
-  const glob = `${isAnchored ? '' : '**/'}${literal.replace(/^\/|\/$/g, '')}`;
-  if (pattern.endsWith('/')) return [`${glob}/**/*`];
-  return pattern.endsWith('/*') ? [glob] : [glob, `${glob}/**/*`];
+  const names = pattern
+    .replace(/\\(.)/g, '$1')
+    .replace(/^\/|\/$/g, '')
+    .split('/');
+  const below = /\/(\*\*)?$/.test(pattern) ? ['*', '**'] : pattern.endsWith('/*') ? [] : ['**'];
+  return [...(isAnchored ? [] : ['**']), ...names, ...below];
 }
 
 function ruleIn(line: string): Rule[] {
@@ -24,7 +46,7 @@ function ruleIn(line: string): Rule[] {
   if (!pattern) return [];
   // An owner given by e-mail address cannot be asked through the API.
   const owners = words.filter((word) => /^@[\w-]+(?:\/[\w.-]+)?$/.test(word)).map((word) => word.slice(1));
-  return [{ matches: picomatch(globsFor(pattern), { dot: true }), owners }];
+  return [{ segments: segmentsOf(pattern), owners }];
 }
 
 /** The `user` and `org/team` names that own `paths`, those of most files first. The last matching line wins. */
@@ -32,7 +54,8 @@ export function reviewersFor(codeowners: string, paths: readonly string[], autho
   const rules = codeowners.split(/\r\n?|\n/).flatMap(ruleIn);
   const owned = new Map<string, { name: string; files: number }>();
   for (const path of paths) {
-    for (const name of rules.findLast(({ matches }) => matches(path))?.owners ?? []) {
+    const names = path.split('/');
+    for (const name of rules.findLast(({ segments }) => fits(segments, names, '**', fitsName))?.owners ?? []) {
       const entry = owned.get(name.toLowerCase()) ?? { name, files: 0 };
       owned.set(name.toLowerCase(), { ...entry, files: entry.files + 1 });
     }
