@@ -2,6 +2,7 @@ import { listComments } from './comments.ts';
 import type { GitHub } from './github.ts';
 import { type Authored, marked, readMarker } from './markers.ts';
 import type { People } from './people.ts';
+import { resolvedThreads } from './resolved-threads.ts';
 import { listReviews } from './reviews.ts';
 
 /** Something that a person with write access said on a pull request. */
@@ -19,7 +20,7 @@ export interface Feedback {
 /** A comment that only starts a run says nothing to address. */
 const BARE_TRIGGER = /^\s*\/agentic(?:\s+restart)?\s*$/i;
 
-/** The feedback that no `answer` comment of ours lists yet. */
+/** The feedback that nobody has resolved, and that no `answer` comment of ours lists yet. */
 export async function unansweredFeedback(github: GitHub, people: People, number: number): Promise<Feedback[]> {
   const [comments, reviews, lineComments] = await Promise.all([
     listComments(github, number),
@@ -31,6 +32,7 @@ export async function unansweredFeedback(github: GitHub, people: People, number:
   const answered = new Set((await marked(people, comments, 'answer')).flatMap(({ marker }) => marker.feedback));
   // The token's owner is also shown the review that they have not sent yet.
   const unsent = new Set(reviews.filter(({ state }) => state === 'PENDING').map(({ id }) => id));
+  const resolved = new Set(lineComments.length > 0 ? await resolvedThreads(github, number) : []);
   const byId = new Map<number | undefined, Authored>(lineComments.map((comment) => [comment.id, comment]));
   const said: (Authored & Pick<Feedback, 'id' | 'place'> & { parent?: Authored | undefined })[] = [
     ...reviews
@@ -38,6 +40,7 @@ export async function unansweredFeedback(github: GitHub, people: People, number:
       .map((review) => ({ ...review, id: `r${review.id}` })),
     ...lineComments
       .filter((comment) => !unsent.has(comment.pull_request_review_id ?? 0))
+      .filter((comment) => !resolved.has(comment.in_reply_to_id ?? comment.id))
       .map(({ id, body, user, path, line, original_line, in_reply_to_id }) => {
         const place = [path, line ?? original_line].filter(Boolean).join(':');
         return { id: `l${id}`, body, user, place, parent: byId.get(in_reply_to_id) };

@@ -76,8 +76,8 @@ export class GitHub {
       log: SILENT,
       request: { fetch: (url: string, init: RequestInit) => this.#fetch(url, init) },
     });
-    this.#octokit.hook.before('request', async ({ method, url }) => {
-      if (method === 'GET') return;
+    this.#octokit.hook.before('request', async ({ method, url, query }) => {
+      if (method === 'GET' || (url.endsWith('/graphql') && /^query\b/.test(String(query)))) return;
       if (!options.permitWrite) throw new TroikaError('NOT_PERMITTED', `This step may not write: ${method} ${url}.`);
       await options.permitWrite();
     });

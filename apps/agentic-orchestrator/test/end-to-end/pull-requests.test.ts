@@ -137,3 +137,19 @@ test('another base branch gives the configuration and the target, and teams are 
   expect(stage.github.pulls[0].base.ref).toBe('next');
   expect(stage.asked('pr')[0].body.model).toBe('claude-opus-5-6');
 });
+
+test('a resolved thread is no feedback, on whichever page it is, and a dry run may ask', async () => {
+  const stage = await setUp();
+  const { github } = stage;
+  await run(stage);
+  const comments = ['SETTLED', 'Open', 'SETTLED too'].map((body) => ({ path: 'discount.txt', line: 1, body }));
+  github.as('developer').review(2, { comments });
+  const [first, , third] = github.thread(2).reviewComments;
+  github.as('developer').reply(2, third.id, 'SETTLED, thanks');
+  for (const { id } of [first, third]) github.repo.resolvedThreads.add(id);
+
+  stage.play({ codegen: turns(call('run', { command: 'echo three >> discount.txt' })) });
+  expect(await run(stage, ['--dry-run'])).toMatchObject({ status: 'dry_run' });
+  expect(stage.asked('codegen').at(-1).system).toContain('discount.txt:1: Open');
+  expect(stage.asked('codegen').at(-1).system).not.toContain('SETTLED');
+});

@@ -10,8 +10,21 @@ export interface Query {
   variables?: { input?: { pullRequestId?: string } } & Record<string, unknown>;
 }
 
-/** The two mutations that REST lacks. GraphQL reports a refusal in the body of a 200. */
+/** Its variables must be called `number` and `after`. Pages are short, so that a test meets more than one. */
+function reviewThreads(repo: Repository, { number, after }: Record<string, unknown>): object {
+  const firsts = pullThread(repo, Number(number)).reviewComments.filter(({ in_reply_to_id }) => !in_reply_to_id);
+  const end = Number(after ?? 0) + 2;
+  const nodes = firsts.slice(end - 2, end).map(({ id }) => ({
+    isResolved: repo.resolvedThreads.has(id),
+    comments: { nodes: [{ fullDatabaseId: String(id) }] },
+  }));
+  const pageInfo = { hasNextPage: end < firsts.length, endCursor: String(end) };
+  return { data: { repository: { pullRequest: { reviewThreads: { nodes, pageInfo } } } } };
+}
+
+/** What REST lacks: review threads, and two mutations. GraphQL reports a refusal in the body of a 200. */
 export function answerGraphql(repo: Repository, user: User, { query = '', variables = {} }: Query): object {
+  if (query.includes('reviewThreads(')) return reviewThreads(repo, variables);
   const [, mutation] = query.match(DRAFT_MUTATION) ?? [];
   if (!mutation) throw new Error(`The stand-in does not serve this GraphQL query: ${query}`);
   const refuse = (type: string, message: string): object => ({

@@ -38,6 +38,8 @@ export function now(): string {
 
 /** Everything that the stand-in stores. Lists are oldest first. */
 export class Repository {
+  /** By the id of each thread's first comment. */
+  readonly resolvedThreads = new Set<number>();
   readonly git: BareRepository;
   readonly labels: Label[] = [];
   readonly threads: Thread[] = [];
