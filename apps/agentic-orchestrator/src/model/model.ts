@@ -1,6 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { TroikaError } from '@troika-mcp/core/validation';
 import { countIn, type RetryPolicy, withRetries } from '../retry/with-retries.ts';
+import { stoppedEarly } from './stop-reasons.ts';
 import type { TokenMeter } from './tokens.ts';
 
 export type ModelRequest = Omit<Anthropic.MessageCreateParamsNonStreaming, 'model' | 'stream'>;
@@ -14,6 +15,7 @@ export interface ModelOptions extends Pick<RetryPolicy, 'signal' | 'onPause'> {
 }
 
 const STREAM_IDLE_MS = 5 * 60_000;
+const TOO_LONG = /prompt is too long|exceeds? (?:the )?context (?:limit|window)/i;
 const NEXT_STEPS: Record<number, string> = {
   401: 'Check ANTHROPIC_API_KEY.',
   404: 'Check "models" in .agentic/config.json, and ANTHROPIC_BASE_URL.',
@@ -30,6 +32,10 @@ function pauseAfter(error: unknown, backoffMs: number): number | undefined {
 function modelError(error: unknown): TroikaError {
   const { status = 0, message, error: body } = error as InstanceType<typeof Anthropic.APIError>;
   const said = (body as { error?: { message?: string } } | undefined)?.error?.message ?? message;
+  // The same conversation would be refused for ever, so this is a stop and not a failure to try again after.
+  if (status === 413 || (status === 400 && TOO_LONG.test(said))) {
+    return stoppedEarly({ content: [], stop_reason: 'model_context_window_exceeded' });
+  }
   const how = status ? `answered ${status}` : 'failed';
   return new TroikaError('MODEL_ERROR', `The model's API ${how}: ${said.replace(/\.$/, '')}.`, {
     next: NEXT_STEPS[status],

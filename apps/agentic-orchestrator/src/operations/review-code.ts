@@ -3,7 +3,7 @@ import { readChange } from '../agents/review/review-agent.ts';
 import { removeWorktree } from '../clone/worktree.ts';
 import { type Repository, runGit } from '../git/run-git.ts';
 import { Model } from '../model/model.ts';
-import { UNMETERED } from '../model/tokens.ts';
+import { meterUpTo } from '../model/tokens.ts';
 import { changeFolder, currentChange } from '../pipeline/current-change.ts';
 import { review } from '../pipeline/review.ts';
 import { logLine } from '../progress/narration.ts';
@@ -57,7 +57,7 @@ export async function reviewCheckout(
 ): Promise<Result> {
   const worktree = await findCheckout(requireWorkspace(checkoutFolder(workspace)));
   const base = await findBase(worktree, named);
-  const { checks, models } = await configAt(worktree, base, base);
+  const { checks, models, limits } = await configAt(worktree, base, base);
   const onProgress = (message: string): void => say(logLine(message));
   const place = { worktree, ownCheckout: true, cacheFolder: statePath('cache') };
   const { output, files } = await reviewChange({ ...place, base, checks, targetFiles, signal, onProgress });
@@ -69,7 +69,7 @@ export async function reviewCheckout(
     apiKey,
     baseUrl: variable('ANTHROPIC_BASE_URL'),
     id: models.review,
-    meter: UNMETERED,
+    meter: meterUpTo(limits.tokensPerRun),
     signal,
   });
   return resultOf(addModelReview(output, await readChange({ model }, { files, measured: output })));

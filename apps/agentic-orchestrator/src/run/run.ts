@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { TroikaError } from '@troika-mcp/core/validation';
 import type { AgentName, BaseAgent } from '../agents/agent.ts';
 import type { Issue } from '../github/issues.ts';
 import type { IssueLabels } from '../github/labels.ts';
@@ -7,7 +6,7 @@ import type { Pull } from '../github/pulls.ts';
 import type { Journal, RunRecord, StepReport } from '../journal/journal.ts';
 import type { RunState } from '../journal/tables.ts';
 import { Model } from '../model/model.ts';
-import { addTokens, budgeted, NO_TOKENS, type TokenMeter } from '../model/tokens.ts';
+import { addTokens, NO_TOKENS, requireBudget, type TokenMeter } from '../model/tokens.ts';
 import type { Config } from '../settings/config.ts';
 import { requireKey, variable } from '../settings/environment.ts';
 import type { Brief } from './brief.ts';
@@ -109,12 +108,7 @@ export class Run {
     const { config, record } = this;
     const { github, signal, onPause } = this.session;
     const meter: TokenMeter = {
-      requireBudget() {
-        if (budgeted(record.tokens) < config.limits.tokensPerRun) return;
-        throw new TroikaError('TOKEN_BUDGET', `The run has used its ${config.limits.tokensPerRun} tokens.`, {
-          next: 'Raise limits.tokensPerRun on the base branch to go on.',
-        });
-      },
+      requireBudget: () => requireBudget(record.tokens, config.limits.tokensPerRun),
       record(tokens) {
         record.tokens = addTokens(record.tokens, tokens);
         report.tokens = addTokens(report.tokens, tokens);

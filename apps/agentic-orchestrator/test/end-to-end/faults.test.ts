@@ -1,3 +1,4 @@
+import { writeFiles } from '@troika-mcp/testkit';
 import { STOP_REASONS } from '@troika-mcp/testkit/model';
 import { expect, test } from 'vitest';
 import { command, run, setUp } from '../stage/for-tests.ts';
@@ -136,4 +137,19 @@ test('a plan that is no DAG goes back to the model, but not for ever', async () 
 
   stage.play({ coordinator: () => cycle });
   expect((await command(stage, ['plan', '1', '--restart'])).error).toMatch(/^MODEL_INVALID: .*cycle/);
+});
+
+test('a conversation that the API finds too long is not sent again', async () => {
+  const stage = await setUp({ parts: { codegen: turns(write({ 'kept.txt': 'kept' }), { error: 413 }) } });
+  expect((await run(stage)).error).toMatch(/^MODEL_STOPPED: .*outgrew its context window/);
+  stage.play({ codegen: (request) => (request.turn === 0 ? finish() : { error: 413 }) });
+  expect(await run(stage)).toMatchObject({ exit: 0 });
+  expect(stage.github.file('agentic/1-add-discounts', 'kept.txt')).toBe('kept');
+});
+
+test("the model's reading of a checkout keeps to the token budget", async () => {
+  const stage = await setUp({ files: tinyProject({ limits: { tokensPerRun: 1 } }) });
+  writeFiles(stage.checkout, { 'long.txt': 'a line of words\n'.repeat(30_000) });
+  expect((await command(stage, ['review'])).error).toMatch(/^TOKEN_BUDGET/);
+  expect(stage.asked('review')).toHaveLength(1);
 });
