@@ -6,7 +6,7 @@ import { paragraphs } from '../../text/inert-text.ts';
 import { mask } from '../../text/mask.ts';
 import { tagged } from '../../text/prompt-parts.ts';
 import type { BaseAgent } from '../agent.ts';
-import { diffParts, patchOf } from './diff-text.ts';
+import { diffParts, numbered, patchOf } from './diff-text.ts';
 
 const PART_LIMIT = 200_000;
 const CHECKS_LIMIT = 10_000;
@@ -14,7 +14,7 @@ const CHECKS_LIMIT = 10_000;
 const SYSTEM = `You review a change to a repository. Its checks have been run, and you are shown their results: do not \
 repeat them. Look for what they cannot see: wrong behaviour, requirements that are not met, security faults, tests that \
 prove nothing, and work that nobody asked for. Report only what you can point to in the diff.
-An error must be fixed before merging; a warning should be; info is a remark. Write in the language of the issue, if any.`;
+You see only the diff, so do not take what lies outside it to be missing. An error must be fixed before merging; a warning should be; info is a remark. Write in the language of the issue, if any.`;
 
 const opinionSchema = z.object({
   findings: z.array(
@@ -22,7 +22,7 @@ const opinionSchema = z.object({
       severity: z.enum(['error', 'warning', 'info']),
       category: z.enum(['correctness', 'requirements', 'security', 'tests', 'performance', 'maintainability']),
       file: z.string().describe('Empty if the finding is about no one file.'),
-      line: z.int().min(0).describe('In the new version of the file, or 0.'),
+      line: z.int().min(0).describe("As in the diff's margin, or 0."),
       message: z.string().describe('What is wrong, and how to fix it.'),
     }),
   ),
@@ -49,7 +49,7 @@ export async function readChange(
   { request, files, measured }: Evidence,
 ): Promise<Opinion> {
   // Masked before they are cut, since half of a key is not recognised as one.
-  const patches = files.map((file) => ({ path: file.path, text: mask(patchOf(file)) }));
+  const patches = files.map((file) => ({ path: file.path, text: numbered(mask(patchOf(file))) }));
   const parts = diffParts(patches, PART_LIMIT);
   const opinion: Opinion = { issues: [], recommendations: [], approved: true };
   for (const [index, part] of parts.entries()) {
