@@ -1,24 +1,18 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { lstat, lutimes, mkdir, mkdtemp, readdir, realpath, rm, symlink, utimes } from 'node:fs/promises';
+import { lutimes, mkdir, mkdtemp, realpath, rm, symlink, utimes } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { errnoOf } from '@troika-mcp/core/validation';
+import { removeIdle } from './remove-idle.ts';
 import { removeFolder } from './temporary-folder.ts';
 
-const KEPT_MS = 3 * 24 * 60 * 60 * 1000;
+const KEPT_DAYS = 3;
 const filling = new Map<string, Promise<void>>();
-
-async function evictUnused(cache: string): Promise<void> {
-  for (const name of await readdir(cache)) {
-    const stats = await lstat(join(cache, name)).catch(() => undefined);
-    if (stats && Date.now() - stats.mtimeMs > KEPT_MS) await removeFolder(join(cache, name));
-  }
-}
 
 /** Filled under its final name, since installs record their own path, and published by one atomic link. */
 async function create(cache: string, link: string, fill: (folder: string) => Promise<void>): Promise<void> {
   await mkdir(cache, { recursive: true, mode: 0o700 });
-  await evictUnused(cache);
+  await removeIdle(cache, KEPT_DAYS);
   // Its folder may have been deleted by hand.
   if (!existsSync(link)) await rm(link, { force: true });
   const folder = await realpath(await mkdtemp(`${link}-`));

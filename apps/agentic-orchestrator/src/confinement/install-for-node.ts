@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, rm } from 'node:fs/promises';
+import { copyFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { resolveInWorkspace } from '@troika-mcp/core/validation';
 import { type Confinement, confine } from './confinement.ts';
@@ -30,8 +30,10 @@ export async function installForNode(
   const line = changed ? `${manager.update} ${manager.noScripts}` : unchanged;
   const key = [CACHE_VERSION, process.version, line, [...tree].sort()];
   const installed = await cachedFolder(join(settings.cacheFolder, 'installs'), key, async (folder) => {
-    const downloads = join(settings.cacheFolder, 'downloads');
-    await Promise.all([store.checkOut(tree, folder), mkdir(downloads, { recursive: true })]);
+    // Package managers never trim their caches, so each month begins a new one.
+    const month = new Date().toISOString().slice(0, 7);
+    const downloads = await cachedFolder(join(settings.cacheFolder, 'downloads'), month, async () => {});
+    await store.checkOut(tree, folder);
     const caches = {
       npm_config_cache: join(downloads, 'npm'),
       COREPACK_HOME: join(downloads, 'corepack'),

@@ -16,6 +16,7 @@ import { hasCode, type RunRequest } from '../run/choose-run.ts';
 import type { Observer } from '../run/events.ts';
 import { failureOf } from '../run/failure.ts';
 import { openRun, type Settled } from '../run/open-run.ts';
+import { pruneRuns } from '../run/retention.ts';
 import { Run } from '../run/run.ts';
 import { findTarget, openSession } from '../run/session.ts';
 import { requireKey } from '../settings/environment.ts';
@@ -84,6 +85,7 @@ export async function withRun<Result>(
     const session = await openSession({ target, lease, dryRun: request.dryRun, signal, onPause, folder });
     const run = await openRun(session, new Journal<Brief>(lease, target.key, request.issue), request);
     if (!(run instanceof Run)) return await (job.settled ?? refuseSettled)(run);
+    await pruneRuns(run);
     run.observers.push(...observersOf(run, context));
     return await perform(run, job.work);
   } finally {

@@ -1,6 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { clip, REPLY_LIMIT } from '@troika-mcp/core/validation';
+import { removeIdle } from '../confinement/remove-idle.ts';
+import { KEPT_DAYS } from '../run/retention.ts';
 
 /** Leaves room for the job's headline. */
 const ROOM = REPLY_LIMIT - 800;
@@ -17,6 +19,7 @@ export async function fitReply(data: object, path: string): Promise<string> {
   const whole = JSON.stringify(data);
   if (whole.length <= ROOM) return whole;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await removeIdle(dirname(path), KEPT_DAYS);
   await writeFile(path, JSON.stringify(data, null, 2));
   for (let items = 100; ; items = Math.floor(items * 0.8)) {
     const json = shortened({ shortened: true, full_result: path, ...data }, items);
