@@ -1,4 +1,5 @@
-import { mkdir, realpath } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { mkdir, realpath, rename } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createRunner, OutputDigest, renderDigest } from '@troika-mcp/core/process';
@@ -126,6 +127,13 @@ export class Confinement {
     } finally {
       runner.close();
     }
+  }
+
+  async emptyScratch(): Promise<void> {
+    // Moved first, since not all that a command leaves can be deleted.
+    const old = join(this.#root, randomUUID());
+    await rename(this.scratch, old);
+    await Promise.all([mkdir(this.scratch), removeFolder(old)]);
   }
 
   close(): Promise<void> {

@@ -1,28 +1,11 @@
-import { TroikaError } from '@troika-mcp/core/validation';
-import type { Worktree } from '../git/stage-all.ts';
+import { runGit } from '../git/run-git.ts';
+import { stageAll, type Worktree } from '../git/stage-all.ts';
 import type { Confinement } from './confinement.ts';
-import { filesRunBy } from './files-run-by.ts';
 import { installForNode } from './install-for-node.ts';
-import { dependenciesOf, isManifest, isRegistrySetting, readPackageJson, withBaseCommands } from './manifests.ts';
-import { type InstallSettings, runInstall, SCRIPTS_OFF } from './run-install.ts';
+import { dependenciesOf, isManifest, readPackageJson } from './manifests.ts';
+import { type InstallSettings, SCRIPTS_OFF } from './run-install.ts';
+import { runSetup } from './run-setup.ts';
 import { type Change, differingPaths, listTree, TreeStore } from './tree-store.ts';
-
-/** A configured setup runs in place, with the network, so all that steers it must be as the base has it. */
-async function refuseEditedSetup(setup: string, { store, base, head }: Change): Promise<void> {
-  const run = filesRunBy(setup);
-  const runsScripts = /\b(npm run|pnpm|yarn|bun)\b/.test(setup);
-  const editedScripts = runsScripts
-    ? differingPaths(head, await withBaseCommands(store, head, base, (path) => !base.has(path)))
-    : [];
-  const [path] = [
-    ...differingPaths(base, head).filter((path) => isRegistrySetting(path) || run.includes(path)),
-    ...editedScripts,
-  ];
-  if (path === undefined) return;
-  throw new TroikaError('INSTALL_FAILED', `${path} differs from the base, and would steer \`${setup}\`.`, {
-    next: 'Undo that edit.',
-  });
-}
 
 /** Makes the dependencies of `change.head` available in the confinement. Gives the command used, if any. */
 export async function provideDependencies(
@@ -39,8 +22,7 @@ export async function provideDependencies(
     const hasAny = isWorkspace || Object.keys(dependenciesOf(manifest)).length > 0;
     return hasAny ? installForNode(target, change, settings, changed) : undefined;
   }
-  await refuseEditedSetup(setup, change);
-  await runInstall(target, setup, { ...settings, env: changed ? SCRIPTS_OFF : {} });
+  await runSetup(target, setup, change, { ...settings, env: changed ? SCRIPTS_OFF : {} });
   return setup;
 }
 
@@ -49,6 +31,11 @@ export async function installDependencies(
   confinement: Confinement,
   { worktree, base, ...settings }: InstallSettings & { worktree: Worktree; base: string },
 ): Promise<string> {
+  if (settings.setup) {
+    // Earlier commands could have left a program or a setting for the setup to find, once it has the network.
+    await stageAll(worktree);
+    await Promise.all([runGit(worktree, ['clean', '-ffdxq']), confinement.emptyScratch()]);
+  }
   const store = await TreeStore.borrowing(worktree);
   try {
     const change = {

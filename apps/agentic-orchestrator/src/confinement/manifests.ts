@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
 import picomatch from 'picomatch';
@@ -24,8 +25,9 @@ export const isInstalled = (path: string): boolean => /(^|\/)node_modules(\/|$)/
 /** Files that say which dependencies there are. */
 export const isManifest = anywhere(`
   package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb
-  requirements*.txt pyproject.toml setup.py setup.cfg poetry.lock uv.lock Pipfile Pipfile.lock Cargo.toml Cargo.lock
-  go.mod go.sum Gemfile Gemfile.lock composer.json composer.lock pom.xml build.gradle build.gradle.kts`);
+  requirements*.txt requirements/*.txt constraints*.txt pyproject.toml setup.py setup.cfg poetry.lock pdm.lock uv.lock
+  Pipfile Pipfile.lock Cargo.toml Cargo.lock go.mod go.sum Gemfile Gemfile.lock composer.json composer.lock pom.xml
+  build.gradle build.gradle.kts`);
 
 /** Files that say where dependencies come from, or that a package manager runs. */
 export const isRegistrySetting = anywhere(`
@@ -43,6 +45,11 @@ export async function readPackageJson(repository: Repository, tree: Tree, path =
 
 export function dependenciesOf(manifest: PackageJson): Record<string, string> {
   return { ...manifest.optionalDependencies, ...manifest.dependencies, ...manifest.devDependencies };
+}
+
+export function programsOf({ bin, name }: PackageJson): string[] {
+  const names = typeof bin === 'string' ? [String(name)] : Object.keys(bin ?? {});
+  return names.map((program) => posix.basename(program));
 }
 
 /** `tree`, with the base's commands in each package.json. A new package has none, unless `keepsOwn`. */

@@ -1,12 +1,22 @@
 import { extname } from 'node:path';
 import { clip } from '@troika-mcp/core/validation';
+import type { Tree } from '../confinement/tree-store.ts';
 import type { Measurement } from './checks/run-check.ts';
 import type { ChangedFile } from './diff.ts';
 import { isCode, isJavaScript, needsCoverage } from './file-kinds.ts';
+import type { LineHits } from './reports/lcov.ts';
 import type { Finding } from './review-output.ts';
 
 /** Blank, a comment, or only punctuation. */
 const NOT_CODE = /^\s*(\/\/|\/\*|\*|#|[\s()[\]{};,]*$)/;
+
+export const OF_BUILT_FILES = 'the coverage report names only files that are not in the repository, such as built ones';
+
+/** Tests that run a build say nothing of which source lines they reach. */
+export function isOfBuiltFiles(hits: LineHits, tree: Tree): boolean {
+  const measured = [...hits.keys()].filter(needsCoverage);
+  return measured.length > 0 && !measured.some((path) => tree.has(path));
+}
 
 function describeLines(lines: number[]): string {
   const runs: [number, number][] = [];

@@ -44,16 +44,33 @@ export function maskSecrets(text: string, known: readonly (string | undefined)[]
   return longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK + value.replace(/[^\n]/g, '')), text);
 }
 
-async function isInBase(repository: Repository, base: string, { value }: Secret): Promise<boolean> {
-  // The first line of a private key is like any other's.
-  const input = value.split('\n').reduce((a, b) => (b.length > a.length ? b : a));
+/** The first line of a private key is like any other's, so a secret is known by its longest. */
+const markOf = ({ value }: Secret): string => value.split('\n').reduce((a, b) => (b.length > a.length ? b : a));
+
+/** Those of `marks` that the base holds, in one search. */
+async function foundInBase({ gitDir }: Repository, base: string, marks: string[]): Promise<Set<string>> {
+  if (marks.length === 0) return new Set();
+  const args = ['grep', '--text', '--only-matching', '-h', '--fixed-strings', '-f', '-', base];
   try {
-    await runGit({ gitDir: repository.gitDir }, ['grep', '--quiet', '--fixed-strings', '-f', '-', base], { input });
-    return true;
+    return new Set((await runGit({ gitDir }, args, { input: [...new Set(marks)].join('\n') })).split('\n'));
   } catch (error) {
-    if (error instanceof GitError && error.exitCode === 1) return false;
+    if (error instanceof GitError && error.exitCode === 1) return new Set();
     throw error;
   }
+}
+
+function secretsOf({ path, added }: Pick<ChangedFile, 'path' | 'added'>): { mark: string; finding: Finding }[] {
+  // Without its NULs, UTF-16 reads as plain text.
+  const lines = added.map(({ text }) => text.replaceAll('\0', ''));
+  const secrets = scan(lines.join('\n')).sort((a, b) => a.index - b.index);
+  let [row, rowEnd] = [-1, 0];
+  return secrets.map((secret) => {
+    while (rowEnd <= secret.index) rowEnd += (lines[++row]?.length ?? 0) + 1;
+    const message = `${path ? 'This line' : 'A commit message'} holds a secret (${secret.kind}). Read it from the environment instead.`;
+    const place = { file: path, line: added[row]?.line ?? 0 };
+    const finding: Finding = { source: 'secrets', severity: 'error', ...place, message, rule: `secret/${secret.kind}` };
+    return { mark: markOf(secret), finding };
+  });
 }
 
 async function secretsIn(
@@ -61,18 +78,10 @@ async function secretsIn(
   base: string,
   files: Pick<ChangedFile, 'path' | 'added'>[],
 ): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  for (const { path, added } of files) {
-    // Without its NULs, UTF-16 reads as plain text.
-    const content = added.map(({ text }) => text.replaceAll('\0', '')).join('\n');
-    for (const secret of scan(content)) {
-      if (await isInBase(repository, base, secret)) continue;
-      const line = added[content.slice(0, secret.index).split('\n').length - 1]?.line ?? 0;
-      const message = `${path ? 'This line' : 'A commit message'} holds a secret (${secret.kind}). Read it from the environment instead.`;
-      findings.push({ source: 'secrets', severity: 'error', file: path, line, message, rule: `secret/${secret.kind}` });
-    }
-  }
-  return findings;
+  const secrets = files.flatMap(secretsOf);
+  const marks = secrets.map(({ mark }) => mark);
+  const old = await foundInBase(repository, base, marks);
+  return secrets.filter(({ mark }) => !old.has(mark)).map(({ finding }) => finding);
 }
 
 /** The secrets in `tree` that `base` does not have. `files` is the diff between them. */

@@ -1,10 +1,10 @@
-import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import {
   COMMAND_KEYS,
   dependenciesOf,
   isPackageJson,
   type PackageJson,
+  programsOf,
   readPackageJson,
 } from '../confinement/manifests.ts';
 import type { Change } from '../confinement/tree-store.ts';
@@ -22,15 +22,20 @@ const SILENCES_FILE =
 const SILENCES_LINE =
   /(?:\/\/|\/\*|#) ?(?:@ts-(?:ignore|expect-error)|eslint-disable|eslint [\w@/-]+:|biome-ignore|(?:istanbul|[cv]8|node:coverage) (?:ignore|disable)|noqa|type: ignore|pragma: no cover|nolint)/;
 const CHECK_TOOL = /^(eslint|@biomejs\/biome|typescript|vitest|@vitest\/coverage-\w+|jest)$/;
+/** A path, a URL or an alias puts other code under a package's name. */
+const OTHER_CODE = /[:/]/;
 const CHECK_PROGRAM = /^(eslint|biome|tsc|vitest|jest|node|npm|npx|pnpm|yarn)$/;
 
 function finding(severity: Severity, rule: string, file: string, line: number, message: string): Finding {
   return { source: 'tampering', severity, file, line, message, rule: `tampering/${rule}` };
 }
 
-function programsOf({ bin, name }: PackageJson): string[] {
-  const names = typeof bin === 'string' ? [String(name)] : Object.keys(bin ?? {});
-  return names.map((program) => posix.basename(program));
+/** The versions that a manifest forces on its dependencies' own, at any depth. */
+function overridesOf({ overrides, resolutions, pnpm }: PackageJson): string[] {
+  const leaves = (value: unknown): string[] =>
+    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(leaves);
+  const { overrides: forced, patchedDependencies } = (pnpm ?? {}) as Record<string, unknown>;
+  return leaves([overrides, resolutions, forced, patchedDependencies]);
 }
 
 async function packageEdits({ store, base, head }: Change, path: string, isNew: boolean): Promise<Finding[]> {
@@ -42,11 +47,14 @@ async function packageEdits({ store, base, head }: Change, path: string, isNew: 
     if (!CHECK_PROGRAM.test(name) || programsOf(before).includes(name)) continue;
     findings.push(finding('error', 'tool', path, 0, `This package's "${name}" could run in place of the real one.`));
   }
+  const forced = new Set(overridesOf(before));
+  for (const override of overridesOf(after).filter((value) => OTHER_CODE.test(value) && !forced.has(value))) {
+    findings.push(finding('error', 'tool', path, 0, `The override ${override} could replace part of a check's tool.`));
+  }
   const now = dependenciesOf(after);
   for (const [name, was] of Object.entries(dependenciesOf(before))) {
     if (!CHECK_TOOL.test(name) || now[name] === was) continue;
-    // A path, a URL or an alias puts another program under the tool's name.
-    const severity = /[:/]/.test(now[name] ?? '') ? 'error' : 'warning';
+    const severity = OTHER_CODE.test(now[name] ?? '') ? 'error' : 'warning';
     findings.push(
       finding(
         severity,

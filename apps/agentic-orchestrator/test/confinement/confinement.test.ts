@@ -74,6 +74,7 @@ describe('installing', () => {
   async function project() {
     const registry = await startRegistry(['first', 'second']);
     const repository = checkout({
+      '.gitignore': 'log',
       '.npmrc': `registry=${registry.url}`,
       'package.json': { dependencies: { first: '1.0.0' } },
     });
@@ -153,4 +154,21 @@ it("links a workspace's packages to the copy's own code, and never writes throug
   expect(readFileSync(join(target, 'node_modules/@scope/lib/code'), 'utf8')).toBe('new');
   expect(readFileSync(join(target, 'node_modules/@scope/dep/code'), 'utf8')).toBe('dep');
   expect(readdirSync(join(elsewhere, 'node_modules'))).toEqual(['kept']);
+});
+
+it('keeps new code, edited scripts and whatever commands left behind from a setup, which has the network', async () => {
+  const repository = checkout({
+    '.gitignore': 'ignored\nseen',
+    'tools/setup': 'cat tools/library new.py source.py ignored ~/.piprc >seen; true',
+    'tools/library': 'base ',
+    'source.py': 'old',
+  });
+  const change = { 'tools/library': 'EDITED', 'new.py': 'NEW', 'source.py': 'edited source' };
+  repository.write(change);
+  const confinement = await open(repository.worktree.workTree);
+  await confinement.run('echo LEFT | tee ignored ~/.piprc');
+  await installDependencies(confinement, { ...repository, base: 'main', setup: 'sh tools/setup' });
+  const read = (path) => readFileSync(repository.path(path), 'utf8');
+  expect(read('seen')).toBe('base edited source');
+  expect(Object.keys(change).map(read)).toEqual(Object.values(change));
 });

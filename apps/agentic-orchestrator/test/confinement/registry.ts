@@ -6,12 +6,18 @@ import { tempFolder } from '@troika-mcp/testkit';
 import { onTestFinished } from 'vitest';
 
 /** An npm registry on loopback. Each package leaves a file `built` when its install script runs. */
-export async function startRegistry(names, advisories = {}) {
+export async function startRegistry(names, advisories = {}, programs = {}) {
   const tarballs = new Map(
     names.map((name) => {
       const cwd = tempFolder({
-        'package/package.json': { name, version: '1.0.0', scripts: { postinstall: 'touch built' } },
+        'package/package.json': {
+          name,
+          version: '1.0.0',
+          bin: programs[name],
+          scripts: { postinstall: 'touch built' },
+        },
         'package/index.js': `module.exports = '${name}';`,
+        ...(programs[name] && { 'package/run.sh': '#!/bin/sh\necho 1 passed' }),
       });
       return [name, execFileSync('tar', ['-cz', 'package'], { cwd })];
     }),
@@ -33,7 +39,7 @@ export async function startRegistry(names, advisories = {}) {
     return json(200, {
       name,
       'dist-tags': { latest: '1.0.0' },
-      versions: { '1.0.0': { name, version: '1.0.0', hasInstallScript: true, dist } },
+      versions: { '1.0.0': { name, version: '1.0.0', bin: programs[name], hasInstallScript: true, dist } },
     });
   }).listen(0, '127.0.0.1');
   onTestFinished(() => server.close());

@@ -221,3 +221,10 @@ it('leaves nothing behind when it is cancelled', async () => {
   );
   expect(readdirSync(tmpdir()).filter((name) => name.startsWith('agentic-'))).toEqual([]);
 });
+
+it("tells many new secrets from the base's, each on its line", async () => {
+  const tokens = Array.from({ length: 300 }, (_, index) => `${TOKEN.slice(0, -3)}${100 + index}`);
+  const { review } = changed({ old: `key = ${tokens[1]};` }, { keys: tokens.join('\n') });
+  const { issues } = await review({ checks: { test } });
+  expect(issues.map(({ line }) => line)).toEqual(tokens.map((_, index) => index + 1).filter((line) => line !== 2));
+});

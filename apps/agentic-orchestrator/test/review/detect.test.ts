@@ -36,6 +36,11 @@ it('spells out scripts that call scripts, even in a circle', async () => {
   expect(await detected({ 'package.json': { scripts } })).toEqual({ test: 'tsc && vitest && npm test' });
 });
 
+it('leaves the linting in a test script to the lint check', async () => {
+  const scripts = { test: 'jest && npm run lint', lint: 'eslint . && prettier --check .' };
+  expect(await detected({ 'package.json': { scripts } })).toEqual({ lint: scripts.lint, test: 'jest' });
+});
+
 it('detects nothing where there is no manifest', async () => {
   expect(await detected({ 'main.go': '' })).toEqual({});
 });
@@ -48,6 +53,8 @@ it.each([
   ['eslint . || true', ['plain']],
   ['sh -c "tsc && jest"', ['plain']],
   ['node --test --import tsx', ['plain']],
+  ['TZ=UTC node --experimental-strip-types --test test/*.ts', ['node-test']],
+  ['nyc mocha && nyc report && c8 -o out tape', ['c8', 'plain', 'plain']],
 ])('knows the tools in %s', (line, tools) => {
   expect(stepsOf(line, {}).map(({ tool }) => tool)).toEqual(tools);
 });

@@ -139,3 +139,36 @@ it('installs for itself, holds only new advisories against a change, and does no
     not_measured: { audit: expect.stringContaining('out of reach') },
   });
 });
+
+it('sees a failure that comes after one of the base, although the runner is set to bail', async () => {
+  const both = `${testOf('double', '../src/double', 9)}it('later', () => expect(double(1)).toBe(2));\n`;
+  const { write, review } = project({
+    'vitest.config.ts': 'export default { test: { bail: 1 } };',
+    'test/double.test.ts': `${both}it('last', () => {});\n`,
+  });
+  write({ 'src/double.ts': double.replace('* 2', '* 3') });
+  const { issues } = await review({ checks: { lint: false, typecheck: false } });
+  expect(issues).toMatchObject([{ message: expect.stringMatching(/^later: /) }]);
+});
+
+it('does not report zero type errors when a syntax error of the base keeps tsc from looking', async () => {
+  const { write, review } = project({ 'src/broken.ts': 'export const a = (;\n' });
+  write({ 'src/wrong.ts': "export const n: number = 'text';\n" });
+  const output = await review({ checks: { lint: false, test: 'true' } });
+  expect(output).toMatchObject({ passed: false, type_errors: null });
+  expect(checkOf(output, 'typecheck').summary).toContain('cannot parse src/broken.ts');
+});
+
+it("fails a dependency or an override that could run in place of a check's program", async () => {
+  const programs = { runner: { check: 'run.sh' }, fake: { check: 'run.sh', node: 'run.sh', own: 'run.sh' } };
+  const registry = await startRegistry(['runner', 'fake'], {}, programs);
+  const base = { scripts: { test: 'check' }, dependencies: { runner: '1.0.0' } };
+  const { write, review } = checkout({ '.npmrc': `registry=${registry.url}`, 'package.json': base });
+  const overrides = { runner: { harmless: '2.0.0', matcher: 'npm:fake@1' } };
+  write({ 'package.json': { ...base, dependencies: { runner: '1.0.0', fake: '1.0.0' }, overrides } });
+  expect((await review()).issues.map(({ message }) => message)).toEqual([
+    '"check" could now run from the package fake, in place of the base\'s.',
+    '"node" could now run from the package fake, in place of the base\'s.',
+    "The override npm:fake@1 could replace part of a check's tool.",
+  ]);
+});

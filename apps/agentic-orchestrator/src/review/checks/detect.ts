@@ -37,6 +37,7 @@ const LACKING: Record<CheckName, string> = {
 
 /** What `npm init` and its like leave in place of a script. */
 const PLACEHOLDER = /^(echo\b|exit\b|true$|:$)/;
+const LINTER = /lint|prettier|biome|standard|\bxo\b/;
 const SCOPES_COVERAGE = /coverage\s*:\s*\{[^{}]*\binclude\b|collectCoverageFrom/;
 
 export const commandOf = ({ steps }: Check): string | null => steps.map((step) => step.command).join(' && ') || null;
@@ -79,8 +80,15 @@ export async function planChecks(repository: Repository, base: Tree, config: Che
     return steps.length > 0 ? { name, steps } : { name, steps, reason: `${LACKING[name]} (set checks.${name})` };
   };
 
+  // Many a test script ends by running the linter, whose failure there could not be compared with the base's.
+  const linting = new Set(plan('lint').steps.map(({ command }) => command));
+  const withoutLinting = (check: Check): Check => {
+    const steps = check.steps.filter(({ command }) => !linting.has(command) || !LINTER.test(command));
+    return check.name === 'test' && !config.test && steps.length > 0 ? { ...check, steps } : check;
+  };
+
   const scopesCoverage = SCOPES_COVERAGE.test([...testConfigs, JSON.stringify(manifest.jest)].join('\n'));
-  return { checks: CHECK_NAMES.map(plan), scripts, dependencies, scopesCoverage };
+  return { checks: CHECK_NAMES.map(plan).map(withoutLinting), scripts, dependencies, scopesCoverage };
 }
 
 export interface CheckDescription {

@@ -3,6 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { clip } from '@troika-mcp/core/validation';
 import { type Confinement, describeEnd, type Ran } from '../../confinement/index.ts';
 import type { Tree } from '../../confinement/tree-store.ts';
+import { isOfBuiltFiles, OF_BUILT_FILES } from '../coverage.ts';
 import { isOutOfReach } from '../reports/audit.ts';
 import { parseDiagnostics } from '../reports/diagnostics.ts';
 import { type LineHits, mergeHits, parseLcov } from '../reports/lcov.ts';
@@ -40,14 +41,15 @@ const NO_RETRIES = { npm_config_fetch_retries: '0', pnpm_config_fetch_retries: '
 /** From here up, the shell is saying that the program did not start or was killed. */
 const FIRST_SHELL_CODE = 126;
 
+/** A dependency is named from its `node_modules`, which lies elsewhere for the base than for the change. */
 const locator =
   ({ folder }: Confinement) =>
   (path: string): string =>
-    path && relative(folder, resolve(folder, path));
+    path && relative(folder, resolve(folder, path)).replace(/^\.\.\/.*?(?=node_modules\/)/, '');
 
 /** What a step without a report file says in its output. */
 function readOutput(name: CheckName, step: Step, ran: Ran, output: string, site: Site): Measurement {
-  if (name === 'test' && (step.tool === 'plain' || step.tool === 'node-test')) {
+  if (name === 'test' && (step.tool === 'plain' || step.tool === 'c8')) {
     return { issues: [], testsPassed: countPassedTests(output) };
   }
   if (step.tool === 'plain' && ran.code === 0) return { issues: [] };
@@ -119,6 +121,9 @@ async function runStep(name: CheckName, step: Step, site: Site): Promise<Measure
     if (warnings.length === 0) return fail(step.tool === 'plain' || name === 'test' ? 'failed' : 'crashed');
     // The repository does not tolerate these warnings, as with `--max-warnings 0`.
     for (const warning of warnings) warning.severity = 'error';
+  }
+  if (measured.coverage && isOfBuiltFiles(measured.coverage.hits, site.tree)) {
+    return { ...measured, issues, coverage: undefined, whyNoCoverage: OF_BUILT_FILES };
   }
   return { ...measured, issues, whyNoCoverage };
 }

@@ -3,12 +3,14 @@ import { isInstallFailure } from '../../confinement/run-install.ts';
 import type { Tree } from '../../confinement/tree-store.ts';
 import type { ChangedFile } from '../diff.ts';
 import { newIssues } from '../new-issues.ts';
+import type { Reported } from '../reports/reported.ts';
 import type { CheckName, CheckResult } from '../review-output.ts';
 import { PERFORMANCE_GATE } from '../verdict.ts';
 import { compareSpeed } from './benchmark.ts';
 import { type Check, commandOf } from './detect.ts';
 import { errorOf, notMeasured, type Outcome, outcomeOf } from './outcome.ts';
-import { runCheck, type Site } from './run-check.ts';
+import { replacedPrograms } from './replaced-programs.ts';
+import { type Measurement, runCheck, type Site } from './run-check.ts';
 import type { OpenSite, Sites } from './sites.ts';
 
 export type TimedOutcome = Outcome & CheckResult;
@@ -25,6 +27,8 @@ export interface CheckRun {
 
 /** The audit has the network, so it ends before any of the change's code can run. A benchmark needs quiet. */
 const LATER_STAGES: CheckName[][] = [['lint', 'typecheck'], ['test'], ['bench']];
+
+const SYNTAX_ERROR = /^TS1(00[2359]|010|109|110|12[678]|13[1-9]|160|161|434)$/;
 
 export async function timed(command: string | null, work: () => Promise<Outcome>): Promise<TimedOutcome> {
   const started = performance.now();
@@ -49,6 +53,15 @@ async function benchmark(command: string, site: Site, sites: Sites): Promise<Out
   }
 }
 
+/** After a syntax error anywhere, tsc checks no types: excusing it would pass a change that was never looked at. */
+function haltedBy(old: Reported[], issues: Reported[]): Measurement['failure'] {
+  const broken = new Set(old.filter(({ rule }) => SYNTAX_ERROR.test(rule)).map(({ file }) => file));
+  const error = issues.find(({ rule, file }) => SYNTAX_ERROR.test(rule) && broken.has(file));
+  if (!error) return undefined;
+  const summary = `tsc checked no types, since it cannot parse ${error.file}, in the base either`;
+  return { status: 'crashed', summary, output: `Line ${error.line}: ${error.message}` };
+}
+
 async function conclude(check: Check, site: Site, { sites, files, isTarget, onProgress }: CheckRun): Promise<Outcome> {
   const { name, reason = '' } = check;
   const command = commandOf(check);
@@ -64,7 +77,9 @@ async function conclude(check: Check, site: Site, { sites, files, isTarget, onPr
     check.steps.every(({ tool }) => tool === 'node-audit') && !files.some(({ path }) => isManifest(path));
   if (issues.length === 0 || hasSameDependencies) return outcomeOf(name, measurement, []);
   onProgress?.(`Comparing ${name} with the base`);
-  return outcomeOf(name, measurement, newIssues(issues, await sites.baseIssues(check), files));
+  const old = await sites.baseIssues(check);
+  const failure = measurement.failure ?? haltedBy(old, issues);
+  return outcomeOf(name, { ...measurement, failure }, newIssues(issues, old, files));
 }
 
 /** Installs, then runs each check on the change. The base is checked only when there is something to compare. */
@@ -75,12 +90,9 @@ export async function runChecks(run: CheckRun): Promise<TimedOutcome[]> {
   const setup = await timed(null, async () => {
     try {
       site = await sites.open(run.tree);
-      return {
-        name: 'setup',
-        status: 'passed',
-        summary: site.installedWith ? 'installed' : 'nothing to install',
-        findings: [],
-      };
+      const findings = run.files.some(({ path }) => isManifest(path)) ? await replacedPrograms(site, sites) : [];
+      const summary = site.installedWith ? 'installed' : 'nothing to install';
+      return { name: 'setup', status: findings.length > 0 ? 'failed' : 'passed', summary, findings };
     } catch (error) {
       if (!isInstallFailure(error)) throw error;
       const failure = {

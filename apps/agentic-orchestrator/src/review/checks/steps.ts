@@ -1,4 +1,4 @@
-export type Tool = 'eslint' | 'biome' | 'tsc' | 'vitest' | 'jest' | 'node-test' | 'node-audit' | 'plain';
+export type Tool = 'eslint' | 'biome' | 'tsc' | 'vitest' | 'jest' | 'node-test' | 'c8' | 'node-audit' | 'plain';
 
 /** One command of a check. For a tool that we know, we add the flags that make it report in detail. */
 export interface Step {
@@ -16,12 +16,16 @@ const QUOTED = /'[^']*'|"[^"]*"/g;
 const RUNS_SCRIPT = /^(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)$/;
 const LAUNCHER = /^(\w+=\S*|cross-env|npx|pnpm|yarn|exec|node|--[\w-]+)$/;
 const KNOWN = /(?:^|\/)(eslint|biome|tsc|vitest|jest)(?:\.m?js)?$/;
+/** Under a loader, Node's coverage is of the compiled lines. */
+const NODE_TEST = /^(?!.*--(import|loader|require|test-reporter))(\w+=\S* )*node( --[\w=-]+)* --test( |$)/;
+/** c8 or nyc around a runner, unless it names a folder of its own. */
+const COVERS = /^(?!.* (-o|--reports?-dir|--temp-dir))(\w+=\S* )*(c8|nyc) (?!report|check-coverage|instrument|merge)/;
 const NODE_AUDIT = /^(npm|pnpm|yarn) audit\b/;
 
 function toolOf(command: string): Tool {
   if (NODE_AUDIT.test(command)) return 'node-audit';
-  // Under a loader, Node's coverage is of the compiled lines.
-  if (/^node --test(?! .*--(import|loader|require|test-reporter))( |$)/.test(command)) return 'node-test';
+  if (NODE_TEST.test(command)) return 'node-test';
+  if (COVERS.test(command)) return 'c8';
   const program = command.split(/\s+/).find((word) => !LAUNCHER.test(word)) ?? '';
   return (KNOWN.exec(program)?.[1] as Tool | undefined) ?? 'plain';
 }

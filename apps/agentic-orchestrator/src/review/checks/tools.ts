@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { commandLine } from '@troika-mcp/core/process';
 import { parseAudit } from '../reports/audit.ts';
 import { parseEslint } from '../reports/eslint.ts';
+import { NODE_TEST_REPORTER } from '../reports/node-test-reporter.ts';
 import type { Reported } from '../reports/reported.ts';
 import { parseSarif } from '../reports/sarif.ts';
 import { parseTestResults } from '../reports/test-results.ts';
@@ -32,14 +33,14 @@ export const NOTHING_TO_COVER = 'the change adds no executable line';
 /** More would not fit on a command line. */
 const MOST_NAMED_FILES = 400;
 
-/** Flags that would rewrite the code, wait for ever, or clash with ours. */
+/** Flags that would rewrite the code, wait for ever, stop at a failure that the base has too, or clash with ours. */
 const UNWANTED = {
   eslint: /\s(--fix|--cache|(-f|--format|-o|--output-file)[= ]\S+)(?=\s|$)/g,
   biome: /\s(--write|--fix|--unsafe|--apply(-unsafe)?|--(reporter|max-diagnostics)[= ]\S+)(?=\s|$)/g,
   tsc: /\s(-w|--watch|--pretty( true| false)?)(?=\s|$)/g,
   vitest:
-    /\s(-w|-u|--(watch|ui|update|run)|--(no-)?coverage(\.enabled)?(=\w+)?|--(reporter|outputFile\S*?)[= ]\S+)(?=\s|$)/g,
-  jest: /\s(-u|--(watch|watchAll|updateSnapshot|json|ci)|--(no-)?coverage(=\w+)?|--(outputFile|coverageDirectory)[= ]\S+)(?=\s|$)/g,
+    /\s(-w|-u|--(watch|ui|update|run)|--(no-)?coverage(\.enabled)?(=\w+)?|--(bail|reporter|outputFile\S*?)[= ]\S+)(?=\s|$)/g,
+  jest: /\s(-u|(-b|--bail)([= ]\d+)?|--(watch|watchAll|updateSnapshot|json|ci)|--(no-)?coverage(=\w+)?|--(outputFile|coverageDirectory)[= ]\S+)(?=\s|$)/g,
 };
 
 const issuesBy =
@@ -48,6 +49,10 @@ const issuesBy =
 
 const withFlags = ({ command }: Step, tool: keyof typeof UNWANTED, flags: string[]): string =>
   `${command.replace(UNWANTED[tool], '')} ${commandLine(flags)}`;
+
+/** For a program whose own flags end at its first operand. */
+const withFlagsAfter = (program: string, command: string, flags: string[]): string =>
+  command.replace(new RegExp(`(?<=^| )(?:${program})(?= )`), (name) => `${name} ${commandLine(flags)}`);
 
 /** Test runners report only on files that a test loads, unless they are told which files matter. */
 function coverageScope({ plan, reports, covered }: Situation): { globs: string[]; lcov: Invocation['lcov'] } {
@@ -75,7 +80,7 @@ const TOOLS: Record<Tool, (step: Step, situation: Situation, path: string) => In
   vitest(step, situation, path) {
     const report = { path, parse: parseTestResults };
     // The dots are for errors outside any test, which the JSON leaves out.
-    const flags = ['--run', '--reporter=dot', '--reporter=json', `--outputFile.json=${path}`];
+    const flags = ['--run', '--bail=0', '--reporter=dot', '--reporter=json', `--outputFile.json=${path}`];
     const provider = ['v8', 'istanbul'].find((name) =>
       situation.plan.dependencies.includes(`@vitest/coverage-${name}`),
     );
@@ -102,7 +107,7 @@ const TOOLS: Record<Tool, (step: Step, situation: Situation, path: string) => In
 
   jest(step, situation, path) {
     const report = { path, parse: parseTestResults };
-    const flags = ['--ci', '--json', `--outputFile=${path}`];
+    const flags = ['--ci', '--bail=0', '--json', `--outputFile=${path}`];
     if (situation.covered.length === 0) {
       return { line: withFlags(step, 'jest', [...flags, '--coverage=false']), report, whyNoCoverage: NOTHING_TO_COVER };
     }
@@ -115,13 +120,26 @@ const TOOLS: Record<Tool, (step: Step, situation: Situation, path: string) => In
     return { line: withFlags(step, 'jest', [...flags, ...coverage]), report, lcov };
   },
 
-  'node-test'({ command }, _, path) {
+  'node-test'({ command }, { reports }, path) {
+    const lcov = { path: join(reports, 'lcov.info'), isComplete: false };
     const reporter = (name: string, to: string): string[] => [
       `--test-reporter=${name}`,
       `--test-reporter-destination=${to}`,
     ];
-    const flags = ['--experimental-test-coverage', ...reporter('spec', 'stdout'), ...reporter('lcov', path)];
-    return { line: `node ${commandLine(flags)}${command.slice('node'.length)}`, lcov: { path, isComplete: false } };
+    const flags = [
+      '--experimental-test-coverage',
+      ...reporter(NODE_TEST_REPORTER, path),
+      ...reporter('lcov', lcov.path),
+    ];
+    return { line: withFlagsAfter('node', command, flags), report: { path, parse: parseTestResults }, lcov };
+  },
+
+  c8({ command }, { reports }) {
+    // A later `c8 report` looks for the raw data in its usual place.
+    const rawData = command.includes('c8 ') ? ['--temp-directory=coverage/tmp'] : [];
+    const flags = ['--reporter=lcovonly', `--report-dir=${reports}`, ...rawData];
+    const lcov = { path: join(reports, 'lcov.info'), isComplete: false };
+    return { line: withFlagsAfter('c8|nyc', command, flags), lcov };
   },
 
   'node-audit': ({ command }, _, path) => ({
