@@ -1,5 +1,6 @@
 import { mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeFolder } from '../confinement/temporary-folder.ts';
 import { runGit } from '../git/run-git.ts';
 import { stageAll, type Worktree } from '../git/stage-all.ts';
 import type { Clone } from './clone.ts';
@@ -28,6 +29,5 @@ export async function checkOut(clone: Clone, folder: string, commit: string, tre
 }
 
 export async function removeWorktree(folder: string): Promise<void> {
-  // What cannot be removed, such as a read-only cache, costs only space.
-  for (const path of [folder, `${folder}.git`]) await rm(path, { recursive: true, force: true }).catch(() => {});
+  await Promise.all([folder, `${folder}.git`].map(removeFolder));
 }

@@ -59,7 +59,7 @@ export async function withBaseCommands(
   base: Tree,
   keepsOwn: (path: string) => boolean = () => false,
 ): Promise<Tree> {
-  const result = new Map(tree);
+  const restoredFiles = new Map<string, string>();
   for (const path of differingPaths(tree, base)) {
     if (!isPackageJson(path) || !tree.has(path) || keepsOwn(path)) continue;
     const [before, after] = await Promise.all([readPackageJson(store, base, path), readPackageJson(store, tree, path)]);
@@ -68,7 +68,7 @@ export async function withBaseCommands(
     const restored = { ...after, ...Object.fromEntries(edited.map((key) => [key, before[key]])) };
     // In the file's own indentation, or a formatter would object to our copy.
     const indent = /^[ \t]+/m.exec((await readFromTree(store, tree, path)) ?? '')?.[0];
-    result.set(path, await store.store(`${JSON.stringify(restored, null, indent)}\n`));
+    restoredFiles.set(path, await store.store(`${JSON.stringify(restored, null, indent)}\n`));
   }
-  return result;
+  return restoredFiles.size > 0 ? new Map([...tree, ...restoredFiles]) : tree;
 }

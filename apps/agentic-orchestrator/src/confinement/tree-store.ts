@@ -29,15 +29,24 @@ export async function readFromTree(repository: Repository, tree: Tree, path: str
   return entry && runGit(repository, ['cat-file', 'blob', idOf(entry)]);
 }
 
-/** `tree`, with the chosen paths as `source` has them, or gone if it lacks them. */
-export function overlay(tree: Tree, source: Tree, isChosen: (path: string) => boolean): Map<string, string> {
-  // Last, so that these win where one side has a file and the other a folder.
-  const chosen = [...source].filter(([path]) => isChosen(path));
-  return new Map([...[...tree].filter(([path]) => !isChosen(path)), ...chosen]);
+export function differingPaths(a: Tree, b: Tree): string[] {
+  const paths: string[] = [];
+  for (const [path, entry] of a) if (b.get(path) !== entry) paths.push(path);
+  for (const path of b.keys()) if (!a.has(path)) paths.push(path);
+  return paths;
 }
 
-export function differingPaths(a: Tree, b: Tree): string[] {
-  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path));
+/** `tree`, with the chosen paths as `source` has them, or gone if it lacks them. Only those that differ are offered. */
+export function overlay(tree: Tree, source: Tree, isChosen: (path: string) => boolean): Tree {
+  const chosen = differingPaths(source, tree).filter(isChosen);
+  if (chosen.length === 0) return tree;
+  const result = new Map(tree);
+  for (const path of chosen) {
+    // Set anew, and so last: these win where one side has a file and the other a folder.
+    result.delete(path);
+    if (source.has(path)) result.set(path, source.get(path) as string);
+  }
+  return result;
 }
 
 /** A throwaway repository that borrows another's objects, so that we can build trees without writing to it. */
@@ -79,8 +88,10 @@ export class TreeStore implements Repository {
     return `100644 ${await runGit(this, ['hash-object', '-w', '--stdin'], { input: content })}`;
   }
 
+  /** Writes the files of `tree` into `folder`, over any that are there. */
   async checkOut(tree: Tree, folder: string): Promise<void> {
     await mkdir(folder, { recursive: true });
+    if (tree.size === 0) return;
     const worktree = { gitDir: this.gitDir, workTree: folder };
     const env = { GIT_INDEX_FILE: join(this.gitDir, randomUUID()) };
     const input = Array.from(tree, ([path, entry]) => `${entry}\t${path}\0`).join('');

@@ -38,6 +38,7 @@ const USER_CONFIG = /^(XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
 
 const SETTINGS: Record<string, string> = {
+  'checkout.workers': '0',
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': 'false',
   'core.splitIndex': 'false',

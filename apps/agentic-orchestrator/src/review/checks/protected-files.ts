@@ -34,7 +34,6 @@ export function protectionOf({ base, head }: Change, plan: CheckPlan, config: Ch
 /** The change as its checks see it: with the base's commands and configuration. */
 export function checkedTree({ store, base, head }: Change, { isProtected, isInNewPackage }: Protection): Promise<Tree> {
   // Linters skip what git ignores. Editing that list is everyday work, so it is restored without a finding.
-  const isRestored = (path: string): boolean =>
-    base.get(path) !== head.get(path) && (isProtected(path) || posix.basename(path) === '.gitignore');
+  const isRestored = (path: string): boolean => isProtected(path) || posix.basename(path) === '.gitignore';
   return withBaseCommands(store, overlay(head, base, isRestored), base, isInNewPackage);
 }

@@ -64,8 +64,7 @@ export class Sites {
     });
     this.#opened.push(confinement);
     // A file such as pyproject.toml is the change's for the install, and the base's for the checks.
-    const servesBoth = (path: string): boolean =>
-      declared.get(path) !== tree.get(path) && tree.has(path) && isManifest(path) && isCheckConfig(path);
+    const servesBoth = (path: string): boolean => tree.has(path) && isManifest(path) && isCheckConfig(path);
     const { store, base } = this.#change;
     const head = overlay(tree, declared, servesBoth);
     await store.checkOut(head, folder);
@@ -79,8 +78,8 @@ export class Sites {
     } else {
       installedWith = await provideDependencies(confinement, { store, base, head }, this.#settings);
     }
-    const restored = overlay(new Map(), tree, servesBoth);
-    if (restored.size > 0) await store.checkOut(restored, folder);
+    if (head !== tree)
+      await store.checkOut(new Map([...tree].filter(([path, entry]) => head.get(path) !== entry)), folder);
     return { confinement, tree, plan, covered, signal, timeoutMs, installedWith };
   }
 
