@@ -228,3 +228,11 @@ it("tells many new secrets from the base's, each on its line", async () => {
   const { issues } = await review({ checks: { test } });
   expect(issues.map(({ line }) => line)).toEqual(tokens.map((_, index) => index + 1).filter((line) => line !== 2));
 });
+
+it('shows a failure from the middle of long output', async () => {
+  const filler = 'seq -f "ok %g is fine" 2000';
+  const { issues } = await changed().review({
+    checks: { test: `${filler}; echo "Error: the cause"; ${filler}; exit 1` },
+  });
+  expect(issues[0].message).toMatch(/\n.*Error: the cause/);
+});

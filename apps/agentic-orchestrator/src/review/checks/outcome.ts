@@ -1,4 +1,4 @@
-import { clip } from '@troika-mcp/core/validation';
+import { plural } from '@troika-mcp/core/jobs';
 import type { Reported } from '../reports/reported.ts';
 import type { CheckResult, Finding } from '../review-output.ts';
 import type { Measurement } from './run-check.ts';
@@ -10,18 +10,8 @@ export interface Outcome extends Pick<CheckResult, 'name' | 'status' | 'summary'
   performanceScore?: number | null | undefined;
 }
 
-const OUTPUT_SHOWN = 3000;
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export function errorOf(source: Finding['source'], rule: string, message: string): Finding {
   return { source, severity: 'error', file: '', line: 0, message, rule: `${source}/${rule}` };
-}
-
-/** Of long output, the start says what ran and the end says how it went. */
-function excerpt(output: string): string {
-  if (output.length <= OUTPUT_SHOWN) return output;
-  return `${clip(output, OUTPUT_SHOWN / 3)}\n${output.slice((-OUTPUT_SHOWN * 2) / 3)}`;
 }
 
 /** `fresh` are those of the measurement's issues that are held against the change. */
@@ -30,7 +20,7 @@ export function outcomeOf(name: Outcome['name'], measurement: Measurement, fresh
   const findings = fresh.map(({ identity, ...issue }): Finding => ({ ...issue, source: name }));
   if (failure) {
     const { status, summary, output } = failure;
-    if (status !== 'not_measured') findings.push(errorOf(name, status, `${summary}\n${excerpt(output)}`.trim()));
+    if (status !== 'not_measured') findings.push(errorOf(name, status, `${summary}\n${output}`.trim()));
     return { name, status, summary, findings, measurement };
   }
   if (name === 'test' && testsPassed === 0 && findings.length === 0) {
@@ -45,8 +35,8 @@ export function outcomeOf(name: Outcome['name'], measurement: Measurement, fresh
   }
   const old = issues.length - fresh.length;
   const summary = [
-    ...(testsPassed === undefined ? [] : [`${counted(testsPassed, 'test')} passed`]),
-    counted(fresh.length, name === 'test' ? 'new failure' : 'new finding'),
+    ...(testsPassed === undefined ? [] : [`${plural(testsPassed, 'test')} passed`]),
+    plural(fresh.length, name === 'test' ? 'new failure' : 'new finding'),
     ...(old > 0 ? [`${old} not from this change`] : []),
   ].join(', ');
   return {

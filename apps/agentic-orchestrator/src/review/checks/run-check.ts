@@ -70,7 +70,8 @@ async function runStep(name: CheckName, step: Step, site: Site): Promise<Measure
   const { line, report, lcov, whyNoCoverage } = invocationOf(step, { ...site, reports });
   const locate = locator(confinement);
   // The copy's own path means nothing to a reader, and differs between the base and the change.
-  const shorten = (text: string): string => text.replaceAll(`${confinement.folder}/`, '');
+  const shorten = (text: string): string =>
+    text.replaceAll(`file://${confinement.folder}/`, '').replaceAll(`${confinement.folder}/`, '');
   // A report that came with the change proves nothing.
   for (const path of [step.sarif, step.lcov]) if (path) await rm(reportPath(confinement, path), { force: true });
   let output = '';
