@@ -9,6 +9,10 @@ import { type QueuedRun, RunQueue, runsOf } from './run-queue.ts';
 /** A run that kills its worker, say by filling its memory, must not go through all of them. */
 const MAX_LOSSES = 4;
 
+/** Leases run for seconds, so looking more often finds nothing new. */
+const SEARCH_EVERY_MS = 1500;
+const lastSearches = new Map<string, number>();
+
 async function orphansOf(db: Kysely<Tables>, now: number, repository: string): Promise<QueuedRun[]> {
   const [running, leases] = await Promise.all([
     runsOf(db, repository, 'running'),
@@ -20,6 +24,8 @@ async function orphansOf(db: Kysely<Tables>, now: number, repository: string): P
 
 /** Queues again each run whose worker has lost its lease. Workers do this, and so does anyone who waits for a job. */
 export async function recoverOrphans(store: JournalStore, repository: string): Promise<void> {
+  if (performance.now() - (lastSearches.get(repository) ?? -Infinity) < SEARCH_EVERY_MS) return;
+  lastSearches.set(repository, performance.now());
   if ((await store.read((db, now) => orphansOf(db, now, repository))).length === 0) return;
   await store.write(async (db, now) => {
     const queue = await RunQueue.of(db, now, repository);

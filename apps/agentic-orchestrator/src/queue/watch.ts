@@ -1,5 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { StorageError } from '@troika-mcp/store';
 import type { JournalStore } from '../journal/open-store.ts';
+
+/** Every process hears of every job's output, so a burst of changes gets one look. */
+const REST_MS = 200;
 
 /**
  * Calls `look` now and after each change to the journal, one call at a time, until it finds something or `signal`
@@ -28,7 +32,7 @@ export async function watch<Found>(
         if (!(error instanceof StorageError)) throw error;
         onOutage(error);
       }
-      await changed;
+      await Promise.all([changed, sleep(REST_MS)]);
     }
   } finally {
     unsubscribe();

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import { isHeld } from '../journal/lease.ts';
+import { isHeld, issueLease } from '../journal/lease.ts';
 import type { StepOutcome, Tables } from '../journal/tables.ts';
 
 export interface StepEntry {
@@ -21,7 +21,7 @@ export interface Snapshot {
 }
 
 export const isIssueHeld = ({ db, now }: Snapshot, { repository, issue }: Tables['runs']): Promise<boolean> =>
-  isHeld(db, `${repository}#${issue}`, now);
+  isHeld(db, issueLease(repository, issue), now);
 
 /** A killed process leaves its step open until the next run. A deployment's step is named for its environment. */
 async function outcomeOf(snapshot: Snapshot, run: Tables['runs'], step: Tables['steps']): Promise<StepOutcome> {

@@ -2,7 +2,7 @@ import type { Lease } from '../journal/lease.ts';
 import type { Say } from '../progress/narration.ts';
 
 /** Lines within this time share one write, since each write wakes every process. */
-const GATHER_MS = 200;
+const GATHER_MS = 500;
 
 /** Sends what a run says to its job's output. The run neither waits for that nor fails by it. */
 export function jobLog(lease: Lease, job_id: string): { say: Say; flush(): Promise<void> } {
