@@ -4,6 +4,9 @@ import { isConfined, Stage, type StageOptions } from './stage.ts';
 if (!isConfined && !process.env.CI)
   console.warn('No sandbox was found: these tests waive it with AGENTIC_SANDBOX=none.');
 
+/** Lets one test file run others in different surroundings. */
+export const everyStage: { prepare?(stage: Stage): Promise<void> } = {};
+
 /** A stage that is closed with its test, which fails if GitHub or the model would have refused a request. */
 export async function setUp(options?: StageOptions) {
   const stage = await Stage.start(options);
@@ -11,6 +14,7 @@ export async function setUp(options?: StageOptions) {
     await stage.close();
     expect([...stage.github.problems, ...stage.model.problems]).toEqual([]);
   });
+  await everyStage.prepare?.(stage);
   return stage;
 }
 

@@ -33,6 +33,8 @@ export class Stage {
   readonly checkout: string;
   /** Replace it to be on another machine. */
   state: string = tempFolder();
+  /** For every process that it starts. */
+  env: NodeJS.ProcessEnv = {};
 
   private constructor(github: GitHub, model: Model) {
     this.github = github;
@@ -55,7 +57,7 @@ export class Stage {
     return {
       args: [builtServer('agentic-orchestrator'), ...args],
       cwd: this.checkout,
-      env: { ...unset, ...settings, ...env },
+      env: { ...unset, ...settings, ...this.env, ...env },
     };
   }
 
