@@ -9,6 +9,7 @@ import { benchDeployment } from './deployment.ts';
 import { benchKpis } from './kpis.ts';
 import { benchParallel } from './parallel.ts';
 import { benchLargeDiff, benchSoak } from './scale.ts';
+import { benchWorkers } from './workers.ts';
 
 const parts = {
   agents: benchAgents,
@@ -17,6 +18,7 @@ const parts = {
   parallel: benchParallel,
   deployment: benchDeployment,
   kpis: benchKpis,
+  workers: benchWorkers,
 };
 const named = process.argv.slice(2);
 const report = startReport(`agentic-orchestrator${isConfined ? '' : ' (no sandbox)'}`);
