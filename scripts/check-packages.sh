@@ -3,6 +3,7 @@
 # Usage: scripts/check-packages.sh [BIN_FOLDER_OF_ANOTHER_NODE…]. The git installs take the last commit.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+export npm_config_yes=true
 repository=$PWD
 apps=(cli-runner agent-comms agentic-orchestrator)
 scratch=$(mktemp -d)
