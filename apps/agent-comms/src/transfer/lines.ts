@@ -1,15 +1,23 @@
-import { open } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
 
-/** The lines of a file that are not blank, with their numbers. Trimming also drops a byte order mark. */
+/** Little more than this is kept of a line, in characters. */
+export const LONGEST_LINE = 10_000_000;
+
+/**
+ * The lines of a file that are not blank, with their numbers. Trimming also drops a byte order mark.
+ * Not `readline`, which from Node 24 also ends a line at U+2028: JSON leaves that unescaped.
+ */
 export async function* filledLines(path: string): AsyncGenerator<[text: string, number: number]> {
-  const file = await open(path);
   let number = 0;
-  try {
-    for await (const line of file.readLines()) {
+  let rest = '';
+  for await (const chunk of createReadStream(path, 'utf8') as AsyncIterable<string>) {
+    const lines = chunk.split('\n');
+    lines[0] = rest.length > LONGEST_LINE ? rest : rest + lines[0];
+    rest = lines.pop() ?? '';
+    for (const line of lines) {
       number++;
       if (line.trim() !== '') yield [line.trim(), number];
     }
-  } finally {
-    await file.close();
   }
+  if (rest.trim() !== '') yield [rest.trim(), number + 1];
 }
