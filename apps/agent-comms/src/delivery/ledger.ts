@@ -1,6 +1,6 @@
 import { prepared, type Slots } from '@troika-mcp/store';
-import type { Database, Job } from '../storage/database.ts';
-import type { Db, MemberRow, Progress } from '../storage/tables.ts';
+import type { Database } from '../storage/database.ts';
+import type { Db, Job, MemberRow, Progress } from '../storage/tables.ts';
 import type { Parcel } from './progress.ts';
 
 type Key = Pick<MemberRow, 'room' | 'agent'>;

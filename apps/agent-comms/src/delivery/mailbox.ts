@@ -4,8 +4,8 @@ import type * as Request from '../library/requests.ts';
 import { findAgent } from '../presence/agents.ts';
 import type { Session } from '../presence/session.ts';
 import { requireMembership } from '../rooms/access.ts';
-import type { Database, Job } from '../storage/database.ts';
-import type { Tx } from '../storage/tables.ts';
+import type { Database } from '../storage/database.ts';
+import type { Job, Tx } from '../storage/tables.ts';
 import { Alarm } from './alarm.ts';
 import { type Backlog, coveredBy, type Interest, readBacklog } from './backlog.ts';
 import { Ledger, marking } from './ledger.ts';
@@ -98,7 +98,7 @@ export class Mailbox {
       await requireMembership(tx.db, { agentName, roomName });
     const backlog = await readBacklog(tx.db, rooms, request, maxChars);
     if (backlog.parcels.length > 0 || !(isLast || this.#shown.has(request))) return backlog;
-    return { ...backlog, stalemate: await findStalemate(tx, request, rooms) };
+    return { ...backlog, stalemate: await findStalemate(tx, request, rooms, isLast ? undefined : this.#toldStalemate) };
   }
 
   #handOver(request: Request.Wait, sight: Sight, timedOut: boolean, endTurn: () => void): Handover {

@@ -9,8 +9,16 @@ export interface Stalemate {
   key: string;
 }
 
-/** Whether every other online member of the waiter's rooms is waiting too, with nothing on its way to them. */
-export async function findStalemate(tx: Tx, interest: Interest, rooms: Membership[]): Promise<Stalemate | undefined> {
+/**
+ * Whether every other online member of the waiter's rooms is waiting too, with nothing on its way to them.
+ * One with the key `known` is not looked into again, since that reads the backlog of each of them.
+ */
+export async function findStalemate(
+  tx: Tx,
+  interest: Interest,
+  rooms: Membership[],
+  known?: string,
+): Promise<Stalemate | undefined> {
   const { db } = tx;
   const own = db
     .selectFrom('members')
@@ -25,10 +33,12 @@ export async function findStalemate(tx: Tx, interest: Interest, rooms: Membershi
     .orderBy('agents.name')
     .execute();
   if (others.length === 0 || others.some((other) => other.waiting === null)) return undefined;
+  const agents = others.map((other) => other.name);
+  const key = `${agents} ${rooms.reduce((sum, room) => sum + room.message_count, 0)}`;
+  if (key === known) return undefined;
   for (const other of others) {
     const theirs: Interest = JSON.parse(String(other.waiting));
     if ((await readBacklog(db, await coveredBy(db, theirs), theirs, 1)).parcels.length > 0) return undefined;
   }
-  const agents = others.map((other) => other.name);
-  return { agents, key: `${agents} ${rooms.reduce((sum, room) => sum + room.message_count, 0)}` };
+  return { agents, key };
 }

@@ -4,6 +4,7 @@ import { Mailbox } from '../delivery/mailbox.ts';
 import { unreadFor } from '../delivery/unread.ts';
 import { Session } from '../presence/session.ts';
 import type { Database } from '../storage/database.ts';
+import type { Step } from '../storage/steps.ts';
 import type { Tx } from '../storage/tables.ts';
 import { StorageError } from './errors.ts';
 import type { AgentUnread, Handover } from './message-types.ts';
@@ -39,6 +40,17 @@ export class Connection {
   async change<R extends Viewed, T>(schema: z.ZodType<R>, input: unknown, operation: Operation<R, T>): Promise<T> {
     const request = check(schema, input);
     return this.database.write(this.session.asViewer(request.agentName, (tx) => operation(tx, request)));
+  }
+
+  /** A change that may be too large for one transaction. */
+  async changeInSteps<R extends Viewed, T>(
+    schema: z.ZodType<R>,
+    input: unknown,
+    task: (step: Step, request: R) => Promise<T>,
+  ): Promise<T> {
+    const request = check(schema, input);
+    const step = this.database.inSteps();
+    return task((job) => step(this.session.asViewer(request.agentName, job)), request);
   }
 
   async act<R extends { agentName: string }, T>(

@@ -61,7 +61,7 @@ export class NameTakenError extends CommsError {
   override name = 'NameTakenError';
   constructor(agentName: string) {
     super('NAME_TAKEN', `Another process has taken the name '${agentName}', so this call did nothing.`, {
-      next: 'Enter your rooms under another name. Entering as the same name takes it back.',
+      next: 'Enter your rooms under another name, and pass that as agentName from then on. Entering as the same name takes it back.',
     });
   }
 }

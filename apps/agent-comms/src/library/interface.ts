@@ -55,7 +55,7 @@ export interface IRoomsAPI {
   /** Reads an export file, or a data folder of agent-communication-mcp. */
   importFrom(path: string): Promise<R.ImportReport>;
 
-  /** The names that this instance has acted under. */
+  /** The names that this instance has acted under, but for any that it lost and then replaced. */
   readonly agentNames: string[];
   /** Calls `listener` soon after a change by any process, and now and then besides. Returns the way to stop. */
   onChange(listener: () => void): () => void;

@@ -32,6 +32,9 @@ export interface SendResult {
   to?: string;
   mentions: string[];
   duplicate?: boolean;
+  /** Mentioned names that no member has. They will not get the message by entering later. */
+  notInRoom?: string[];
+  warning?: string;
 }
 
 export interface PageRequest {

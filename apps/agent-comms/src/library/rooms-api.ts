@@ -6,11 +6,13 @@ import { followMessages } from '../messages/follow.ts';
 import { readHistory, searchMessages } from '../messages/history.ts';
 import { sendMessage } from '../messages/send.ts';
 import { roomExists, visibleRoomNames } from '../rooms/access.ts';
-import { clearRoom, createRoom, deleteEverything, deleteRoom } from '../rooms/lifecycle.ts';
+import { clearRoom, deleteRoom, deleteRoomsOf } from '../rooms/clearing.ts';
+import { createRoom } from '../rooms/creation.ts';
 import { listRooms, roomData, status } from '../rooms/listing.ts';
 import { enterRoom, invite, leaveRoom } from '../rooms/membership.ts';
 import { findUser, listUsers, removeAllUsers, removeOfflineUsers } from '../rooms/users.ts';
 import { Database } from '../storage/database.ts';
+import { forgetImports } from '../transfer/marks.ts';
 import { Connection } from './connection.ts';
 import type { IRoomsAPI } from './interface.ts';
 import type * as M from './message-types.ts';
@@ -57,13 +59,15 @@ export class RoomsAPI implements IRoomsAPI {
     return this.#via.read(requests.anyRoom, { roomName, agentName: viewer }, status);
   }
   clearRoomMessages(roomName: string, viewer?: string): Promise<R.ClearResult> {
-    return this.#via.change(requests.room, { roomName, agentName: viewer }, clearRoom);
+    return this.#via.changeInSteps(requests.room, { roomName, agentName: viewer }, clearRoom);
   }
   deleteRoom(roomName: string, viewer?: string): Promise<R.ClearResult> {
-    return this.#via.change(requests.room, { roomName, agentName: viewer }, deleteRoom);
+    return this.#via.changeInSteps(requests.room, { roomName, agentName: viewer }, deleteRoom);
   }
-  clearAllRooms(): Promise<void> {
-    return this.#via.database.write(deleteEverything);
+  async clearAllRooms(): Promise<void> {
+    const step = this.#via.database.inSteps();
+    await step(({ db }) => forgetImports(db));
+    await deleteRoomsOf(step, ['open', 'private', 'inbox', 'importing']);
   }
 
   async enterRoom(agentName: string, roomName: string, profile?: R.AgentProfile): Promise<R.EnterRoomResult> {

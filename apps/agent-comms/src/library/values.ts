@@ -34,13 +34,17 @@ function isShallow(value: unknown, depth: number): boolean {
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+function isStorableObject(value: unknown): boolean {
+  if (!isObject(value) || !isShallow(value, JSON_DEPTH)) return false;
+  // A Date, for one, is an object whose JSON is not.
+  const json = String(JSON.stringify(value));
+  return json.startsWith('{') && json.length <= JSON_LIMIT;
+}
+
 /** Passed through as it is: `z.record` would drop a key named `__proto__`. */
 export const metadata = z
   .unknown()
-  .refine(
-    (value) => isObject(value) && isShallow(value, JSON_DEPTH) && JSON.stringify(value).length <= JSON_LIMIT,
-    `must be a JSON object of at most ${JSON_LIMIT} characters and ${JSON_DEPTH} levels`,
-  )
+  .refine(isStorableObject, `must be a JSON object of at most ${JSON_LIMIT} characters and ${JSON_DEPTH} levels`)
   .meta({ type: 'object' }) as z.ZodType<Record<string, unknown>>;
 
 export const profile = z.strictObject({

@@ -5,9 +5,12 @@ import type { SendResult } from '../library/message-types.ts';
 import type * as Request from '../library/requests.ts';
 import { nextSeq } from '../storage/counter.ts';
 import { type Db, isoTime, type MessageRow, type Tx } from '../storage/tables.ts';
+import { addresseesOf, NOBODY } from './addressees.ts';
 import { destinationOf } from './destination.ts';
-import { EVERYONE, mentionKey, mentionsIn } from './mentions.ts';
+import { mentionsIn } from './mentions.ts';
 import { idOf, placeOf, requireMessage, sizeOf } from './message.ts';
+
+const NOT_IN_ROOM = 'No wait will bring this to those in notInRoom. Tell them again once they have entered.';
 
 const insertMessage = prepared((db: Db, row: Slots<Omit<MessageRow, 'former_id'>>) => {
   const { seq, room, sender, recipient, body, metadata, sent_at, reply_to, thread, client_id } = row;
@@ -60,15 +63,6 @@ function repeatOf(earlier: MessageRow, body: string): SendResult {
   );
 }
 
-async function addressees(db: Db, room: string, sender: string, body: string): Promise<string[]> {
-  const named = new Set(mentionsIn(body).map(mentionKey));
-  if (named.has(EVERYONE)) {
-    const members = db.selectFrom('members').select('agent').where('room', '=', room).where('left_at', 'is', null);
-    for (const { agent } of await members.where('agent', '!=', sender).execute()) named.add(mentionKey(agent));
-  }
-  return [...named];
-}
-
 export async function sendMessage({ db, now }: Tx, request: Request.Send): Promise<SendResult> {
   const { agentName: sender, message: body, replyTo, clientMessageId } = request;
   const parent = replyTo === undefined ? undefined : await requireMessage(db, replyTo, sender);
@@ -76,7 +70,7 @@ export async function sendMessage({ db, now }: Tx, request: Request.Send): Promi
   const [earlier] = clientMessageId ? await sentBefore(db, { room, sender, id: clientMessageId }) : [];
   if (earlier) return repeatOf(earlier, body);
 
-  const mentioned = membership ? await addressees(db, room, sender, body) : [];
+  const { keys, absent } = membership ? await addresseesOf(db, room, sender, body) : NOBODY;
   const seq = await nextSeq(db);
   const row: MessageRow = {
     seq,
@@ -95,7 +89,7 @@ export async function sendMessage({ db, now }: Tx, request: Request.Send): Promi
     insertMessage(db, row),
     countInRoom(db, { room, bytes: sizeOf(row) }),
     membership && countForSender(db, { room, agent: sender, ...afterOwnMessage(membership, seq) }),
-    ...mentioned.map((agent) => insertMention(db, { room, agent, seq })),
+    ...keys.map((agent) => insertMention(db, { room, agent, seq })),
   ]);
-  return resultFor(row);
+  return { ...resultFor(row), ...(absent.length > 0 && { notInRoom: absent, warning: NOT_IN_ROOM }) };
 }

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { NameTakenError } from '../library/errors.ts';
-import type { Database, Job } from '../storage/database.ts';
-import type { Tx } from '../storage/tables.ts';
+import type { Database } from '../storage/database.ts';
+import type { Job, Tx } from '../storage/tables.ts';
 import { addAgent, findAgent, HEARTBEAT_MS, isOnline } from './agents.ts';
 
 /** One process's hold on its agents' names, kept up by a heartbeat. Acting under a name takes it. */
 export class Session {
   readonly #id = randomUUID();
   readonly #database: Database;
-  readonly #names = new Map<string, 'held' | 'lost'>();
+  readonly #names = new Map<string, 'held' | 'lost' | 'replaced'>();
   #heartbeat: NodeJS.Timeout | undefined;
   #closed = false;
 
@@ -16,8 +16,9 @@ export class Session {
     this.#database = database;
   }
 
+  /** A lost name stays among them until another is taken up, so that no call passes to another agent unasked. */
   get names(): string[] {
-    return [...this.#names.keys()];
+    return [...this.#names].filter(([, state]) => state !== 'replaced').map(([name]) => name);
   }
 
   holds(agent: string): boolean {
@@ -68,6 +69,9 @@ export class Session {
 
   async #writeAs<Result>(agent: string, job: Job<Result>): Promise<Result> {
     const result = await this.#database.write(job);
+    if (!this.#names.has(agent)) {
+      for (const [name, state] of this.#names) if (state === 'lost') this.#names.set(name, 'replaced');
+    }
     this.#names.set(agent, 'held');
     if (!this.#heartbeat) this.#scheduleHeartbeat();
     return result;
@@ -88,7 +92,7 @@ export class Session {
   }
 
   #lose(agent: string): never {
-    this.#names.set(agent, 'lost');
+    if (this.holds(agent)) this.#names.set(agent, 'lost');
     throw new NameTakenError(agent);
   }
 

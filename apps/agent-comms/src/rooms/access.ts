@@ -23,9 +23,12 @@ const roomNamed = prepared((db: Db, { name, viewer }: Slots<{ name: string; view
   db.selectFrom('rooms').selectAll().select(roomVisibleTo(viewer).as('visible')).where('name', '=', name),
 );
 
-export async function roomExists(db: Db, name: string): Promise<boolean> {
-  return (await roomNamed(db, { name, viewer: '' })).length > 0;
+/** Whoever may see it. */
+export async function findRoom(db: Db, name: string): Promise<RoomRow | undefined> {
+  return (await roomNamed(db, { name, viewer: '' }))[0];
 }
+
+export const roomExists = async (db: Db, name: string): Promise<boolean> => (await findRoom(db, name)) !== undefined;
 
 export async function visibleRoomNames(db: Db, viewer: string | undefined): Promise<string[]> {
   const rows = await db.selectFrom('rooms').select('name').where(roomVisibleTo(viewer)).orderBy('name').execute();
@@ -34,7 +37,13 @@ export async function visibleRoomNames(db: Db, viewer: string | undefined): Prom
 
 export async function requireRoom(db: Db, { roomName, agentName }: Request.Room): Promise<RoomRow> {
   const [room] = await roomNamed(db, { name: roomName, viewer: agentName ?? '' });
-  if (!room) throw new RoomNotFoundError(roomName, suggestName(roomName, await visibleRoomNames(db, agentName)));
+  if (!room) {
+    const names = await visibleRoomNames(db, agentName);
+    throw new RoomNotFoundError(roomName, names.length > 0 ? suggestName(roomName, names) : 'Create it first.');
+  }
+  if (room.kind === 'importing') {
+    throw new RoomNotFoundError(roomName, 'An import of it has not finished. If that was interrupted, run it again.');
+  }
   if (!room.visible)
     throw new AgentNotInRoomError(agentName, roomName, 'It is invite-only: ask a member to invite you.');
   return room;

@@ -38,13 +38,15 @@ async function admit(tx: Tx, room: RoomRow, agent: string): Promise<void> {
 export async function enterRoom(tx: Tx, request: Request.Entry, displaced: boolean): Promise<RoomResult> {
   const { agentName: agent, roomName: room, profile } = request;
   const row = await requireRoom(tx.db, request);
-  if (!(await findMembership(tx.db, agent, room))) await admit(tx, row, agent);
+  const isNew = !(await findMembership(tx.db, agent, room));
+  if (isNew) await admit(tx, row, agent);
   if (profile) {
     const member = tx.db.updateTable('members').where((eb) => eb.and({ room, agent }));
     await member.set({ profile: JSON.stringify(profile) }).execute();
   }
   const notice = displaced ? ', taking the name from another running process' : '';
-  return { success: true, roomName: room, message: `${agent} entered room '${room}'${notice}` };
+  const history = isNew && row.message_count > 0 ? '. Its earlier messages reach no wait: get_messages has them' : '';
+  return { success: true, roomName: room, message: `${agent} entered room '${room}'${notice}${history}` };
 }
 
 export async function leaveRoom(tx: Tx, request: Request.Member): Promise<RoomResult> {
@@ -73,5 +75,6 @@ export async function invite({ db }: Tx, request: Request.Invitation): Promise<R
     .values(request.invitees.map((agent) => ({ room, agent })))
     .onConflict((conflict) => conflict.doNothing())
     .execute();
-  return { success: true, roomName: room, message: `${request.invitees.join(', ')} may now enter room '${room}'` };
+  const message = `${request.invitees.join(', ')} may now enter room '${room}'. No message was sent: tell them`;
+  return { success: true, roomName: room, message };
 }

@@ -8,13 +8,14 @@ const HOUR_MS = 3_600_000;
 
 type User = Pick<MemberRow, 'profile' | 'sent' | 'left_at'> & AgentRow;
 
-function usersOf(db: Db, room: string): Promise<User[]> {
+function usersOf(db: Db, room: string, only?: string): Promise<User[]> {
   return db
     .selectFrom('members')
     .innerJoin('agents', 'agents.name', 'members.agent')
     .select(['profile', 'sent', 'left_at'])
     .selectAll('agents')
     .where('room', '=', room)
+    .$if(only !== undefined, (query) => query.where('agent', '=', String(only)))
     .orderBy('agent')
     .execute();
 }
@@ -40,7 +41,7 @@ export async function listUsers({ db, now }: Tx, request: Request.Room): Promise
 }
 
 export async function findUser({ db, now }: Tx, request: Request.Member): Promise<RoomUser | undefined> {
-  const user = (await usersOf(db, request.roomName)).find(({ name }) => name === request.agentName);
+  const [user] = await usersOf(db, request.roomName, request.agentName);
   return user && describe(user, now);
 }
 

@@ -3,13 +3,10 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Store } from '@troika-mcp/store';
 import type { ImportReport } from '../library/room-types.ts';
+import { addMark, hasMark, OWN_FOLDER } from '../transfer/marks.ts';
 import { migrations } from './migrations.ts';
-import type { Tables, Tx } from './tables.ts';
-
-export type Job<Result> = (tx: Tx) => Promise<Result>;
-
-/** The name under which the store remembers having read the old files in its own folder. */
-const OWN_FOLDER = 'own folder';
+import { pausing, type Step } from './steps.ts';
+import type { Job, Tables } from './tables.ts';
 
 function dataFolder(given: string | undefined): string {
   const folder = given || process.env.AGENT_COMM_DATA_DIR || '~/.agent-communication-mcp';
@@ -17,8 +14,8 @@ function dataFolder(given: string | undefined): string {
   return resolve(folder.replace(/^~(?=$|[\\/])/, () => homedir()));
 }
 
-const hasReadOwnFolder = async ({ db }: Tx): Promise<boolean> =>
-  Boolean(await db.selectFrom('imports').selectAll().where('source', '=', OWN_FOLDER).executeTakeFirst());
+export const holdsOldFiles = (folder: string): boolean =>
+  ['rooms.json', 'rooms'].some((name) => existsSync(join(folder, name)));
 
 /** The app's store. Files that agent-communication-mcp left in its folder are imported before the first use. */
 export class Database {
@@ -45,10 +42,14 @@ export class Database {
     return this.#write(job, wake);
   }
 
-  async importFolder(folder: string): Promise<ImportReport> {
-    const ownImport = resolve(folder) === this.#folder ? await this.#importOwnFolder(this.#folder) : undefined;
-    const { importFolder } = await import('../transfer/old-folder.ts');
-    return ownImport ?? this.write((tx) => importFolder(tx, folder));
+  /** For a task of many transactions, between which other writers get their turn. */
+  inSteps(): Step {
+    return pausing((job) => this.write(job));
+  }
+
+  /** The report of the first import, if `folder` is the store's own and has not been read yet. */
+  async importIfOwn(folder: string): Promise<ImportReport | undefined> {
+    return resolve(folder) === this.#folder ? this.#importOwnFolder(this.#folder) : undefined;
   }
 
   onChange(listener: () => void): () => void {
@@ -82,13 +83,13 @@ export class Database {
   }
 
   async #importOwnFolder(folder: string | undefined): Promise<ImportReport | undefined> {
-    if (!folder || !['rooms.json', 'rooms'].some((name) => existsSync(join(folder, name)))) return undefined;
-    if (await this.#read(hasReadOwnFolder)) return undefined;
+    if (!folder || !holdsOldFiles(folder) || (await this.#read(({ db }) => hasMark(db, OWN_FOLDER)))) return undefined;
     const { importFolder } = await import('../transfer/old-folder.ts');
+    // One transaction, since no process may use the store before it is done.
     return this.#write(async (tx) => {
-      if (await hasReadOwnFolder(tx)) return undefined;
-      await tx.db.insertInto('imports').values({ source: OWN_FOLDER }).execute();
-      return importFolder(tx, folder);
+      if (await hasMark(tx.db, OWN_FOLDER)) return undefined;
+      await addMark(tx.db, OWN_FOLDER);
+      return importFolder((job) => job(tx), folder);
     }, true);
   }
 }

@@ -5,8 +5,11 @@ import type { Kysely } from 'kysely';
 
 export interface RoomRow {
   name: string;
-  /** An agent's direct messages are kept in an inbox: a room that nobody else is in, and no listing shows. */
-  kind: 'open' | 'private' | 'inbox';
+  /**
+   * An agent's direct messages are kept in an inbox: a room that nobody else is in, and no listing shows.
+   * A room that is `importing` has no members or invitations yet, so nobody sees it either.
+   */
+  kind: 'open' | 'private' | 'inbox' | 'importing';
   description: string | null;
   max_members: number | null;
   created_at: number;
@@ -102,6 +105,8 @@ export interface Tx {
   now: number;
   dialect: Dialect;
 }
+
+export type Job<Result> = (tx: Tx) => Promise<Result>;
 
 export const inboxOf = (agent: string): string => `@${agent}`;
 

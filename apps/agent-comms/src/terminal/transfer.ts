@@ -1,4 +1,5 @@
 import { open, rm } from 'node:fs/promises';
+import { counted } from '@troika-mcp/core/clients';
 import { messageOf, TroikaError } from '@troika-mcp/core/validation';
 import { StorageError, ValidationError } from '../library/errors.ts';
 import type { IRoomsAPI } from '../library/interface.ts';
@@ -21,8 +22,6 @@ export async function exportStore(api: IRoomsAPI, path: string | undefined): Pro
     await file.close();
   }
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export async function importPath(api: IRoomsAPI, path: string): Promise<void> {
   const { rooms, messages, problems } = await api.importFrom(path);

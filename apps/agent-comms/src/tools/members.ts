@@ -34,8 +34,13 @@ export const invite = commsTool({
   run: ({ roomName, invitees }, { api, agent }) => api.invite(agent(), roomName, invitees),
 });
 
-function withClaims(user: RoomUser, claims: Claim[]): object {
-  const own = claims.filter((claim) => claim.agentName === user.name).map((claim) => claim.resource);
+function resourcesByHolder(claims: Claim[]): Map<string, string[]> {
+  const held = new Map(claims.map(({ agentName }) => [agentName, [] as string[]]));
+  for (const { agentName, resource } of claims) held.get(agentName)?.push(resource);
+  return held;
+}
+
+function withClaims(user: RoomUser, own: string[] = []): object {
   if (own.length === 0) return user;
   const shown = fitting(own, CLAIM_CHARS_PER_USER);
   return { ...user, claims: shown, ...(shown.length < own.length && { claimCount: own.length }) };
@@ -48,9 +53,9 @@ export const listRoomUsers = commsTool({
   annotations: READS,
   async run(args, { api, viewer }) {
     const result = await api.getRoomUsers(args.roomName, viewer);
-    const claims = await api.listClaims(args.roomName, viewer);
+    const held = resourcesByHolder(await api.listClaims(args.roomName, viewer));
     const [users, more] = pageOf(
-      result.users.map((user) => withClaims(user, claims)),
+      result.users.map((user) => withClaims(user, held.get(user.name))),
       args.offset,
     );
     return { ...result, users, ...more };

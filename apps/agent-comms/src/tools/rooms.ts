@@ -1,12 +1,14 @@
 import { TroikaError } from '@troika-mcp/core/validation';
 import * as z from 'zod';
+import type { Receipts } from '../library/message-types.ts';
 import { creation } from '../library/requests.ts';
 import { messageId, name } from '../library/values.ts';
-import { commsTool, DESTROYS, offset, pageOf, READS, WRITES } from './tool.ts';
+import { fitting } from '../messages/page.ts';
+import { commsTool, DESTROYS, LIST_CHARS, offset, pageOf, READS, WRITES } from './tool.ts';
 
 export const createRoom = commsTool({
   suffix: 'create_room',
-  description: 'Create a room. Room and agent names: 1-50 of A-Z a-z 0-9 _ -',
+  description: 'Create a room, which you then enter. Room and agent names: 1-50 of A-Z a-z 0-9 _ -',
   input: {
     roomName: name,
     description: creation.shape.description.describe('At most 200 characters'),
@@ -30,13 +32,26 @@ export const listRooms = commsTool({
   },
 });
 
+/** In a crowded room, as many names as fit a reply, and how many there are. */
+function shortened(receipts: Receipts): object {
+  const { receivedBy, pendingFor } = receipts;
+  if (JSON.stringify(receipts).length <= LIST_CHARS) return receipts;
+  return {
+    ...receipts,
+    receivedBy: fitting(receivedBy, LIST_CHARS / 2),
+    pendingFor: fitting(pendingFor, LIST_CHARS / 2),
+    receivedCount: receivedBy.length,
+    pendingCount: pendingFor.length,
+  };
+}
+
 export const getStatus = commsTool({
   suffix: 'get_status',
   description: 'Count online agents and messages, or see who has received a message.',
   input: { roomName: name.optional(), messageId: messageId.optional().describe('Show its receipts'), offset },
   annotations: READS,
   async run(args, { api, viewer }) {
-    if (args.messageId !== undefined) return api.getReceipts(args.messageId, viewer);
+    if (args.messageId !== undefined) return shortened(await api.getReceipts(args.messageId, viewer));
     const result = await api.getStatus(args.roomName, viewer);
     const [rooms, more] = pageOf(result.rooms, args.offset);
     return { ...result, rooms, ...more };

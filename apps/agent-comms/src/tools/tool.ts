@@ -39,7 +39,10 @@ function callerOf(api: IRoomsAPI, call: Call, given: string | undefined): Caller
   const viewer = given ?? (used.length === 1 ? used[0] : undefined);
   const agent = (): string => {
     if (viewer !== undefined) return viewer;
-    const reason = used.length > 1 ? `Several names are in use here: ${used.join(', ')}.` : 'No name has entered yet.';
+    const reason =
+      used.length > 1
+        ? `Several names are in use here: ${used.join(', ')}.`
+        : 'Choose a name of your own, such as your role, and enter a room with it.';
     throw new ValidationError('"agentName" is required.', reason);
   };
   return { api, call, viewer, agent };

@@ -14,14 +14,16 @@ async function* batchesOf(db: Db, table: Table): AsyncGenerator<object[]> {
   const { order, row } = RECORDS[table];
   const columns = sql.join(Object.keys(row.shape).map(sql.ref));
   const key = sql.join(order.map(sql.ref));
-  let where = sql``;
+  const room = sql.ref(table === 'rooms' ? 'name' : 'room');
+  const whole = table === 'agents' ? sql`true` : sql`${room} not in (select name from rooms where kind = 'importing')`;
+  let where = sql`where ${whole}`;
   for (;;) {
     const query = sql<Record<string, unknown>>`select ${columns} from ${sql.table(table)} ${where} order by ${key}`;
     const { rows } = await sql<Record<string, unknown>>`${query} limit ${BATCH}`.execute(db);
     const last = rows.at(-1);
     if (!last) return;
     yield rows;
-    where = sql`where (${key}) > (${sql.join(order.map((column) => last[column]))})`;
+    where = sql`where ${whole} and (${key}) > (${sql.join(order.map((column) => last[column]))})`;
   }
 }
 

@@ -7,7 +7,11 @@ import { filledText, isObject, name, UNSTORABLE } from '../library/values.ts';
 export const FORMAT = 'agent-comms';
 export const VERSION = 1;
 
+export const NOTHING_IMPORTED = 'Nothing was imported.';
+
 const number = z.int().min(0);
+/** Leaves the counter room to go on within the 15 digits of an id. */
+const lastSeq = number.max(1e14);
 const time = z.int().min(-8.64e15).max(8.64e15);
 const room = z.string().regex(/^@?[\w-]{1,50}$/);
 const text = z.string().refine((value) => value.search(UNSTORABLE) === -1, 'must not hold NUL');
@@ -28,13 +32,15 @@ export const RECORDS = {
   agents: { order: ['name'], row: z.object({ name, seen_at: time }) },
   rooms: {
     order: ['name'],
-    row: z.object({
-      name: room,
-      kind: z.enum(['open', 'private', 'inbox']),
-      description: text.nullable(),
-      max_members: number.nullable(),
-      created_at: time,
-    }),
+    row: z
+      .object({
+        name: room,
+        kind: z.enum(['open', 'private', 'inbox']),
+        description: text.nullable(),
+        max_members: number.nullable(),
+        created_at: time,
+      })
+      .refine(({ name, kind }) => name.startsWith('@') === (kind === 'inbox'), 'only an inbox has a name with @'),
   },
   invitations: { order: ['room', 'agent'], row: z.object({ room, agent: name }) },
   members: {
@@ -83,4 +89,14 @@ export type Table = keyof typeof RECORDS;
 export type Row<Name extends Table> = z.output<(typeof RECORDS)[Name]['row']>;
 export type Entry = { [Name in Table]: { type: Name; row: Row<Name> } }[Table];
 
-export const header = z.object({ format: z.literal(FORMAT), version: z.int(), id: z.uuid(), last_seq: number });
+/** What an import reads. Its seqs count from 1, whatever the store has used. */
+export interface Source {
+  /** What the store remembers it by, if it must not come in twice. */
+  mark?: string;
+  /** The counter's value, where that is beyond the last entry's seq. */
+  lastSeq: number;
+  /** Reads from the start each time. A room comes before all that is in it. */
+  entries(): AsyncIterable<Entry>;
+}
+
+export const header = z.object({ format: z.literal(FORMAT), version: z.int(), id: z.uuid(), last_seq: lastSeq });

@@ -1,14 +1,13 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { startingAt } from '../delivery/progress.ts';
 import { ValidationError } from '../library/errors.ts';
 import type { ImportReport } from '../library/room-types.ts';
 import { mentionKey, mentionsIn } from '../messages/mentions.ts';
 import { seqSpelledBy } from '../messages/message.ts';
-import { roomExists } from '../rooms/access.ts';
-import { lastSeq, nextSeq } from '../storage/counter.ts';
-import type { MessageRow, Tx } from '../storage/tables.ts';
-import { Loader } from './loader.ts';
+import { holdsOldFiles } from '../storage/database.ts';
+import type { Step } from '../storage/steps.ts';
+import type { MessageRow } from '../storage/tables.ts';
+import type { Entry } from './format.ts';
+import { load } from './load.ts';
 import { OldFiles, type OldMessage, type OldReadMark, type OldUser } from './old-files.ts';
 
 /** "b is waiting for new messages" and the like, which the old server posted around each wait. */
@@ -57,8 +56,8 @@ class Reader {
   }
 }
 
-async function importRoom({ db }: Tx, loader: Loader, files: OldFiles, room: string): Promise<void> {
-  const first = await lastSeq(db);
+/** A room's messages, numbered on from `first`, and its members. Returns the last number used. */
+async function* contentsOf(files: OldFiles, room: string, first: number): AsyncGenerator<Entry, number> {
   const marks = files.readMarks(room);
   const readers = [...files.users(room)].map(
     ([agent, user]) => [agent, new Reader(user, marks.get(agent), first)] as const,
@@ -66,44 +65,49 @@ async function importRoom({ db }: Tx, loader: Loader, files: OldFiles, room: str
   let seq = first;
   for await (const message of files.messages(room)) {
     if (!isWaitRecord(message)) {
-      await loader.add({ type: 'messages', row: toRow(message, room, ++seq) });
+      yield { type: 'messages', row: toRow(message, room, ++seq) };
       for (const agent of new Set(mentionsIn(message.message).map(mentionKey))) {
-        await loader.add({ type: 'mentions', row: { room, agent, seq } });
+        yield { type: 'mentions', row: { room, agent, seq } };
       }
     }
     for (const [, reader] of readers) reader.pass(message, seq);
   }
-  await nextSeq(db, seq - first);
   for (const [agent, { user, enteredAt, readUpTo }] of readers) {
     const profile = user.profile ? JSON.stringify(user.profile) : null;
     // There, only leaving made a member offline.
     const stay = { joined_at: user.joinedAt, left_at: user.status === 'offline' ? user.joinedAt : null };
     const row = { room, agent, profile, ...stay, ...startingAt(enteredAt, 0), read_seq: readUpTo };
-    await loader.add({ type: 'members', row });
+    yield { type: 'members', row };
   }
+  return seq;
 }
 
 /** Imports a data folder of agent-communication-mcp, without changing it. */
-export async function importFolder(tx: Tx, folder: string): Promise<ImportReport> {
-  if (!['rooms.json', 'rooms'].some((name) => existsSync(join(folder, name)))) {
+export async function importFolder(step: Step, folder: string): Promise<ImportReport> {
+  if (!holdsOldFiles(folder)) {
     throw new ValidationError(
       `${folder} holds neither rooms.json nor rooms/.`,
       'Name a data folder or an export file.',
     );
   }
-  const files = new OldFiles(folder);
-  const loader = new Loader(tx);
-  const skipped: string[] = [];
-  for (const [name, { description = null, createdAt = tx.now }] of files.rooms()) {
-    if (await roomExists(tx.db, name)) {
-      skipped.push(`Room '${name}' was skipped: the store already has a room of that name.`);
-      continue;
+  const { now, taken } = await step(async ({ db, now }) => {
+    const rooms = await db.selectFrom('rooms').select('name').where('kind', '!=', 'importing').execute();
+    return { now, taken: new Set(rooms.map((room) => room.name)) };
+  });
+  let problems: string[] = [];
+  async function* entries(): AsyncGenerator<Entry> {
+    const files = new OldFiles(folder);
+    problems = files.problems;
+    let seq = 0;
+    for (const [name, { description = null, createdAt = now }] of files.rooms()) {
+      if (taken.has(name)) {
+        problems.push(`Room '${name}' was skipped: the store already has a room of that name.`);
+        continue;
+      }
+      yield { type: 'rooms', row: { name, kind: 'open', description, max_members: null, created_at: createdAt } };
+      seq = yield* contentsOf(files, name, seq);
     }
-    await loader.add({
-      type: 'rooms',
-      row: { name, kind: 'open', description, max_members: null, created_at: createdAt },
-    });
-    await importRoom(tx, loader, files, name);
   }
-  return { ...(await loader.finish()), problems: [...files.problems, ...skipped] };
+  const counts = await load(step, { lastSeq: 0, entries });
+  return { ...counts, problems };
 }

@@ -20,7 +20,7 @@ test('input past a limit is refused by name, and input at it is taken', async ()
     [() => api.enterRoom('a', 'r', { capabilities: Array(21).fill('x') }), 'profile.capabilities'],
     [() => api.enterRoom('a', 'r', { capabilities: [long(51)] }), 'profile.capabilities.0'],
     ...['', long(10_001), '😀'.repeat(10_001), 'a\0', '\ud800'].map((text) => [() => say('a', text), 'message']),
-    ...[[], circular, { n: 1n }, { text: long(10_000) }].map((metadata) => [
+    ...[[], new Date(), circular, { n: 1n }, { text: long(10_000) }].map((metadata) => [
       () => say('a', 'x', { metadata }),
       'metadata',
     ]),

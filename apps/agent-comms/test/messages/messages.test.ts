@@ -4,7 +4,7 @@ import { onBothDatabases, range, roomWith, texts } from '../databases.ts';
 
 onBothDatabases((newStore) => {
   test('a message comes back as it was sent', async () => {
-    const { api } = await roomWith(await newStore(), 'a');
+    const { api } = await roomWith(await newStore(), 'a', 'b');
     const message = `@b '"\\%\r\n${'😀'.repeat(9991)}`;
     const metadata = JSON.parse('{"__proto__":{"x":1},"nul":"\\u0000"}');
     const sent = await api.sendMessage({ agentName: 'a', roomName: 'r', message, metadata });

@@ -79,6 +79,39 @@ test('agentName is needed unless exactly one name is in use', async () => {
   await expect(server.use('get_messages', { ...r, agentName: 'a' })).rejects.toThrow(/^NAME_TAKEN/);
 });
 
+test('a name that is entered after another was lost becomes the default', async () => {
+  const store = sqliteStore();
+  await roomWith(store);
+  const server = store.service();
+  const send = (more) => server.use('send_message', { ...r, message: 'x', ...more });
+  await server.use('enter_room', { ...r, agentName: 'a' });
+  await store.api().enterRoom('a', 'r');
+  for (const _ of range(2)) await expect(send()).rejects.toThrow(/^NAME_TAKEN/);
+  await server.use('enter_room', { ...r, agentName: 'a2' });
+  await expect(send({ agentName: 'a' })).rejects.toThrow(/^NAME_TAKEN/);
+  await send();
+  expect((await server.use('get_messages', r)).messages).toMatchObject([{ agentName: 'a2' }]);
+});
+
+test('both are told when a task is handed to an agent that has not entered yet', async () => {
+  const store = sqliteStore();
+  await roomWith(store, 'a', 'b');
+  const [a, late] = [store.service('a'), store.service('late')];
+  const send = () => a.use('send_message', { ...r, message: '@B @all @a: @Late does the API' });
+  expect(await send()).toMatchObject({ notInRoom: ['Late'], warning: expect.any(String) });
+  expect((await late.use('enter_room', r)).message).toContain('get_messages');
+  expect((await late.use('enter_room', r)).message).not.toContain('get_messages');
+  expect(await send()).not.toHaveProperty('notInRoom');
+});
+
+test('the receipts of a crowded room fit a reply', async () => {
+  const store = sqliteStore();
+  const { say } = await roomWith(store, 'a', ...range(160).map((n) => String(n).padStart(50, 'x')));
+  const receipts = await store.service('a').use('get_status', { messageId: await say('a', 'hi') });
+  expect(receipts).toMatchObject({ receivedCount: 0, pendingCount: 160 });
+  expect(JSON.stringify(receipts).length).toBeLessThanOrEqual(8000);
+});
+
 test('--max-wait ends even a wait without a timeout', async () => {
   const store = sqliteStore();
   await roomWith(store, 'a');

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder, writeFiles } from '@troika-mcp/testkit';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AT_ONCE, onBothDatabases, onPostgres, range, sqliteStore, texts } from '../databases.ts';
 
@@ -89,6 +90,25 @@ test('the data folder itself is imported once, by whichever process is first, an
   await store.api().clearAllRooms();
   expect(await store.api().getRoomCount()).toBe(0);
   expect(contents()).toEqual(before);
+});
+
+test('whatever one character of an old file becomes, the room comes in with true counts', async () => {
+  const api = sqliteStore().api();
+  const damage = fc.asyncProperty(
+    fc.constantFrom(...Object.keys(intact)),
+    fc.noBias(fc.nat()),
+    fc.constantFrom(...'"{[9-a\\\n\0', ''),
+    async (name, place, character) => {
+      const good = typeof intact[name] === 'string' ? intact[name] : JSON.stringify(intact[name]);
+      const at = place % good.length;
+      await api.clearAllRooms();
+      await api.importFrom(tempFolder({ ...intact, [name]: good.slice(0, at) + character + good.slice(at + 1) }));
+      const { count } = await api.getMessages({ roomName: 'r' });
+      expect(count).toBeGreaterThan(0);
+      expect(await api.getRoomData('r')).toMatchObject({ messageCount: count });
+    },
+  );
+  await fc.assert(damage, { seed: 1, numRuns: 60 });
 });
 
 test('importing the data folder by name reports that first import', async () => {

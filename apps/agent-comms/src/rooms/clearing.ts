@@ -1,0 +1,96 @@
+import { sql } from 'kysely';
+import { startingAt } from '../delivery/progress.ts';
+import type * as Request from '../library/requests.ts';
+import type { ClearResult } from '../library/room-types.ts';
+import { lastSeq } from '../storage/counter.ts';
+import type { Step } from '../storage/steps.ts';
+import type { Db, RoomRow } from '../storage/tables.ts';
+import { findRoom, requireRoom } from './access.ts';
+
+// A large room is emptied in steps, oldest first. Every count is right after each, so one may stop at any.
+
+export const ROWS_PER_STEP = 5000;
+
+type Ending = 'keep' | 'remove';
+
+/** Makes all that the room holds now count as read, and returns the seq where that ends. */
+async function passOver(db: Db, { name, message_count }: RoomRow): Promise<number> {
+  const upTo = await lastSeq(db);
+  const afresh = { sent: 0, ...startingAt(upTo, message_count) };
+  await db.updateTable('members').set(afresh).where('room', '=', name).execute();
+  return upTo;
+}
+
+/** Deletes a step's worth of the history up to `upTo`, and tells whether that was all. */
+async function dropSome(db: Db, room: string, upTo: number): Promise<boolean> {
+  const some = (table: string, key: string): ReturnType<typeof sql<boolean>> =>
+    sql`(${sql.raw(key)}) in (select ${sql.raw(key)} from ${sql.table(table)}
+      where room = ${room} and seq <= ${upTo} order by ${sql.raw(key)} limit ${sql.lit(ROWS_PER_STEP)})`;
+  const size = sql<number>`octet_length(body) + coalesce(octet_length(metadata), 0)`.as('size');
+  const messages = await db.deleteFrom('messages').where(some('messages', 'seq')).returning(size).execute();
+  const bytes = messages.reduce((sum, message) => sum + message.size, 0);
+  const [[mentions], [events]] = await Promise.all([
+    db.deleteFrom('mentions').where(some('mentions', 'room, agent, seq')).execute(),
+    db.deleteFrom('events').where(some('events', 'seq')).execute(),
+    db
+      .updateTable('rooms')
+      .set((eb) => ({ message_count: eb('message_count', '-', messages.length), bytes: eb('bytes', '-', bytes) }))
+      .where('name', '=', room)
+      .execute(),
+    db
+      .updateTable('members')
+      .set((eb) => ({ settled: eb('settled', '-', messages.length) }))
+      .where('room', '=', room)
+      .execute(),
+  ]);
+  return [messages.length, mentions?.numDeletedRows, events?.numDeletedRows].every((n) => Number(n) < ROWS_PER_STEP);
+}
+
+/** History is among the tables, for what was sent between the steps. */
+async function remove(db: Db, room: string): Promise<void> {
+  for (const table of ['messages', 'mentions', 'events', 'members', 'invitations', 'claims'] as const) {
+    await db.deleteFrom(table).where('room', '=', room).execute();
+  }
+  await db.deleteFrom('rooms').where('name', '=', room).execute();
+}
+
+/** Empties the room that `find` gives, if any, and returns how many messages it held. */
+async function empty(step: Step, find: (db: Db) => Promise<RoomRow | undefined>, ending: Ending): Promise<number> {
+  const advance = async (db: Db, { name }: RoomRow, upTo: number): Promise<boolean> => {
+    const done = await dropSome(db, name, upTo);
+    if (done && ending === 'remove') await remove(db, name);
+    return done;
+  };
+  const begun = await step(async ({ db }) => {
+    const room = await find(db);
+    if (!room) return undefined;
+    const upTo = await passOver(db, room);
+    return { room, upTo, done: await advance(db, room, upTo) };
+  });
+  if (!begun) return 0;
+  let { room, upTo, done } = begun;
+  while (!done) {
+    // Someone else may have deleted the room meanwhile, and made another of that name.
+    done = await step(
+      async ({ db }) => (await findRoom(db, room.name))?.created_at !== room.created_at || advance(db, room, upTo),
+    );
+  }
+  return room.message_count;
+}
+
+const emptying =
+  (ending: Ending) =>
+  async (step: Step, request: Request.Room): Promise<ClearResult> => {
+    const clearedCount = await empty(step, (db) => requireRoom(db, request), ending);
+    return { success: true, roomName: request.roomName, clearedCount };
+  };
+
+export const clearRoom = emptying('keep');
+export const deleteRoom = emptying('remove');
+
+/** An inbox is only emptied, since it lasts as long as its agent. */
+export async function deleteRoomsOf(step: Step, kinds: RoomRow['kind'][]): Promise<void> {
+  const rooms = await step(({ db }) => db.selectFrom('rooms').selectAll().where('kind', 'in', kinds).execute());
+  for (const { name, kind } of rooms)
+    await empty(step, (db) => findRoom(db, name), kind === 'inbox' ? 'keep' : 'remove');
+}

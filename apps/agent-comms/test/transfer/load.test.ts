@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { tempFolder, writeFiles } from '@troika-mcp/testkit';
+import { expect, test } from 'vitest';
+import { exportFile } from '../../src/transfer/export-file.ts';
+import { load } from '../../src/transfer/load.ts';
+import { importFolder } from '../../src/transfer/old-folder.ts';
+import { AT_ONCE, onBothDatabases, roomWith, sqliteStore, texts } from '../databases.ts';
+import { oldFolderOf, stepsWith } from '../steps.ts';
+
+/** More text than one step takes. */
+const COUNT = 60;
+const largeFolder = () => oldFolderOf(COUNT, `needle ${'x'.repeat(9990)}`);
+
+async function exportOf(api) {
+  const pieces = [];
+  await api.exportTo((text) => pieces.push(text));
+  return pieces.join('');
+}
+
+onBothDatabases((newStore) => {
+  test('others go on writing during an import, and see none of it before its end', async () => {
+    const { api: source, say, heard } = await roomWith(sqliteStore(), 'a', 'b');
+    await say('a', 'imported and read', { to: 'b' });
+    await heard('b');
+    await say('a', 'imported', { to: 'b' });
+    await source.deleteRoom('r');
+    await source.importFrom(largeFolder());
+    const file = join(tempFolder({ export: await exportOf(source) }), 'export');
+
+    const store = await newStore();
+    const api = store.api();
+    await api.createRoom('s');
+    await api.enterRoom('b', 's');
+    const tell = (message) => api.sendMessage({ agentName: 'c', to: 'b', message });
+    const wait = async (more) => texts(await api.waitForMessages({ agentName: 'b', ...AT_ONCE, ...more }));
+    const step = stepsWith(store, async () => {
+      await tell('read meanwhile');
+      expect(await wait()).toEqual(['read meanwhile']);
+      await tell('sent meanwhile');
+      expect(await api.getAllRoomNames('b')).toEqual(['s']);
+      expect(texts(await api.searchMessages({ agentName: 'b', query: 'needle' }))).toEqual([]);
+      await expect(api.enterRoom('b', 'r')).rejects.toMatchObject({ next: expect.stringContaining('import') });
+      expect(await exportOf(api)).not.toMatch(/needle|"r"/);
+    });
+    await load(step, await exportFile(file));
+    expect(await api.listRooms('b')).toMatchObject({ rooms: [{ unreadCount: COUNT }, {}], unreadDirect: 2 });
+    expect(await wait({ roomName: 's' })).toEqual(['imported', 'sent meanwhile']);
+    expect(await wait()).toHaveLength(COUNT);
+  });
+
+  test('an import that was interrupted gives way to the next, and cannot go on after it', async () => {
+    const [store, folder] = [await newStore(), largeFolder()];
+    const api = store.api();
+    const step = stepsWith(store, () => api.importFrom(folder));
+    await expect(importFolder(step, folder)).rejects.toThrow('Another import');
+    expect((await api.getMessages({ roomName: 'r', limit: 1000 })).count).toBe(COUNT);
+    expect(await api.getRoomData('r')).toMatchObject({ messageCount: COUNT, userCount: 1 });
+  });
+
+  test('an import that fails half-way leaves nothing', async () => {
+    const [store, folder] = [await newStore(), oldFolderOf(2 * COUNT, 'x'.repeat(10_000))];
+    writeFiles(folder, { 'rooms/s/messages.jsonl': '' });
+    const late = JSON.stringify({ id: 'late', agentName: 'a', message: 'late', timestamp: new Date() });
+    const step = stepsWith(store, async () => writeFiles(folder, { 'rooms/s/messages.jsonl': late }));
+    await expect(importFolder(step, folder)).rejects.toThrow('changed during the import');
+    const { api } = await roomWith(store);
+    expect(texts(await api.getMessages({ roomName: 'r' }))).toEqual([]);
+  });
+});
