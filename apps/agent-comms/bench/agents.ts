@@ -7,7 +7,11 @@ export const ROOM = { roomName: 'bench' };
 export type Place = { AGENT_COMM_DATA_DIR: string; AGENT_COMM_DATABASE_URL?: string };
 
 /** A tool's parsed result. A failed call ends the benchmark. */
-export async function use(client: StdioClient, suffix: string, args: object = {}): Promise<{ messages: unknown[] }> {
+export async function use(
+  client: StdioClient,
+  suffix: string,
+  args: object = {},
+): Promise<{ messages: unknown[]; messageId: string }> {
   const { text, isError } = await client.call(`agent_communication_${suffix}`, args);
   if (isError) throw new Error(text);
   return JSON.parse(text);

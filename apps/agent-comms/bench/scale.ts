@@ -19,14 +19,19 @@ function* oldMessages(count: number): Generator<string> {
   }
 }
 
+/** Fills `folder` with the files that agent-communication-mcp would have for `count` messages in one room. */
+export async function writeOldFolder(folder: string, room: string, count: number): Promise<void> {
+  mkdirSync(join(folder, 'rooms', room), { recursive: true });
+  await pipeline(oldMessages(count), createWriteStream(join(folder, 'rooms', room, 'messages.jsonl')));
+}
+
 /** A data folder with `count` messages in the room, kept between runs. */
 export async function storeOf(count: number): Promise<string> {
   const folder = join(CACHE, String(count));
   if (existsSync(folder)) return folder;
   const draft = `${folder}.draft`;
   rmSync(draft, { recursive: true, force: true });
-  mkdirSync(join(draft, 'rooms', ROOM.roomName), { recursive: true });
-  await pipeline(oldMessages(count), createWriteStream(join(draft, 'rooms', ROOM.roomName, 'messages.jsonl')));
+  await writeOldFolder(draft, ROOM.roomName, count);
   const api = new RoomsAPI(draft);
   await api.importFrom(draft).finally(() => api.close());
   rmSync(join(draft, 'rooms'), { recursive: true });

@@ -23,8 +23,8 @@ export function within(limit: number, measure: string, ours: number, other: numb
 }
 
 /** From the start of a send until a wait that was already open in another process has its reply. */
-export async function sendToWaiter([sender, waiter]: StdioClient[]): Promise<number> {
-  const arrival = use(waiter as StdioClient, 'wait_for_messages', ROOM).then(() => performance.now());
+export async function sendToWaiter([sender, waiter]: StdioClient[], scope: object = ROOM): Promise<number> {
+  const arrival = use(waiter as StdioClient, 'wait_for_messages', scope).then(() => performance.now());
   await sleep(10);
   const start = performance.now();
   await send(sender as StdioClient);
