@@ -13,6 +13,18 @@ const withoutAjv: Plugin = {
     onLoad({ filter: /validation[\\/]ajv-provider\.js$/ }, () => ({ contents: 'export let AjvJsonSchemaValidator;' })),
 };
 
+/** The SDK builds a schema for every message of the protocol as it loads. Marked as pure, the unused ones are dropped. */
+const withoutUnusedSchemas: Plugin = {
+  name: 'without-unused-schemas',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /sdk[\\/]dist[\\/]esm[\\/]types\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        /^((?:export )?const \w+Schema = )(.*?);(?=\n[a-z/])/gms,
+        '$1/* @__PURE__ */ (() => $2)();',
+      ),
+    })),
+};
+
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
   metafile: true,
@@ -32,7 +44,7 @@ const { metafile } = await build({
   minifySyntax: true,
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  plugins: [withoutAjv],
+  plugins: [withoutAjv, withoutUnusedSchemas],
   logLevel: 'warning',
 });
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));

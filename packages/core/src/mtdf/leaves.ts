@@ -48,8 +48,10 @@ export interface Leaf {
 const splitWords = (command: string): string[] => command.split(/\s+/).filter(Boolean);
 
 /** The nearest level's value. */
-function inherited<Level, Value>(levels: Level[], read: (level: Level) => Value | undefined): Value | undefined {
-  return levels.map(read).findLast((value) => value !== undefined);
+function inherited<Level, Key extends keyof Level>(levels: Level[], key: Key): Level[Key] | undefined {
+  let depth = levels.length - 1;
+  while (depth > 0 && levels[depth]?.[key] === undefined) depth--;
+  return levels[depth]?.[key];
 }
 
 function wordsOf({ name, words }: Subcommand): string[] {
@@ -69,7 +71,8 @@ function commandWords(definition: Definition, chain: Subcommand[]): string[] {
   return [...command, ...(isImplied ? [definition.name.slice(prefix.length).replaceAll('_', '-')] : []), ...words];
 }
 
-function hintFor({ hints = {} }: Definition, chain: Subcommand[]): string | undefined {
+function hintFor({ hints }: Definition, chain: Subcommand[]): string | undefined {
+  if (!hints) return undefined;
   const known = new Map(
     Object.entries(hints).flatMap(([key, hint]) => (typeof hint === 'string' ? [[key, hint]] : Object.entries(hint))),
   );
@@ -87,7 +90,7 @@ function probesOf(definition: Definition, chain: Subcommand[]): Probe[] {
       argv: [...splitWords(check.command ?? definition.command), ...words, ...(check.args ?? [])],
       folder: check.working_directory,
       successCodes: check.success_exit_codes ?? [0],
-      installInstructions: inherited(levels.slice(0, depth + 1), (level) => level.install_instructions),
+      installInstructions: inherited(levels.slice(0, depth + 1), 'install_instructions'),
     };
   });
 }
@@ -106,8 +109,8 @@ function leafOf(definition: Definition, chain: Subcommand[], location: Leaf['loc
   const isOrdinary = (each: Parameter): boolean =>
     declared.get(each.name) === each && each !== args && !COMMON_ARGUMENTS.includes(each.name);
   const timeoutDefault = declared.get('timeout_seconds')?.default as number | undefined;
-  const destructive = inherited(chain, (level) => level.destructive);
-  const readOnly = !destructive && (inherited(chain, (level) => level.read_only) ?? false);
+  const destructive = inherited(chain, 'destructive');
+  const readOnly = !destructive && (inherited(chain, 'read_only') ?? false);
   return {
     name: toolName(
       definition.name,
@@ -120,21 +123,23 @@ function leafOf(definition: Definition, chain: Subcommand[], location: Leaf['loc
     options: chain.flatMap((level) => level.options ?? []).filter(isOrdinary),
     positionals: chain.flatMap((level) => level.positional_args ?? []).filter(isOrdinary),
     args,
-    positionalsFirst: inherited(chain, (level) => level.positional_args_first) ?? false,
-    endOfOptions: inherited(chain, (level) => level.end_of_options) ?? false,
+    positionalsFirst: inherited(chain, 'positional_args_first') ?? false,
+    endOfOptions: inherited(chain, 'end_of_options') ?? false,
     defaultFolder: declared.get('working_directory')?.default as string | undefined,
-    synchronous: inherited(levels, (level) => level.synchronous ?? level.force_synchronous),
-    timeoutSeconds: timeoutDefault ?? inherited(levels, (level) => level.timeout_seconds),
-    guidanceKey: inherited(levels, (level) => level.guidance_key),
+    synchronous: levels
+      .map((level) => level.synchronous ?? level.force_synchronous)
+      .findLast((mode) => mode !== undefined),
+    timeoutSeconds: timeoutDefault ?? inherited(levels, 'timeout_seconds'),
+    guidanceKey: inherited(levels, 'guidance_key'),
     hint: hintFor(definition, chain),
     readOnly,
     destructive: readOnly ? false : destructive,
-    optIn: inherited(levels, (level) => level.opt_in) ?? false,
+    optIn: inherited(levels, 'opt_in') ?? false,
     everyday: chain.at(-1)?.everyday ?? false,
     probes: probesOf(definition, chain),
-    installInstructions: inherited(levels, (level) => level.install_instructions),
+    installInstructions: inherited(levels, 'install_instructions'),
     sequence: own.sequence,
-    stepDelayMs: inherited(levels, (level) => level.step_delay_ms) ?? 0,
+    stepDelayMs: inherited(levels, 'step_delay_ms') ?? 0,
   };
 }
 

@@ -22,9 +22,8 @@ export class ShellPool implements Launcher {
 
   launch(command: Command, onOutput: (chunk: Buffer) => void): Promise<Launched> {
     const launched = this.#take().become(command, onOutput);
-    // With no quiet moment in sight, the next best time is while this command runs.
-    if (this.#waiting.length === 0 && this.#size > 0)
-      setImmediate(() => this.#waiting.length === 0 && this.#addShell());
+    // With no quiet moment in sight, the next best time is while this command runs. A sandbox needs the head start.
+    if (this.#waiting.length < this.#size / 4) setImmediate(() => this.#addShell());
     // A fork makes each of Node's pages fault at its next write, so several are made at one time.
     if (this.#waiting.length <= this.#size / 4) this.#refillAfter(REFILL_MS);
     return launched;
