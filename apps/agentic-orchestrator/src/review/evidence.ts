@@ -36,10 +36,12 @@ export function gatherEvidence(outcomes: TimedOutcome[], tampering: Finding[], f
     performance_score: bench.performanceScore ?? null,
   };
   const whyNoCoverage = gaveResult(test) ? (test.measurement?.whyNoCoverage ?? NO_LCOV) : test.summary;
+  // A runner that cannot compile a file leaves it out of its report.
+  const whyNoLines = errorsOf(test) > 0 ? test.summary : NOTHING_TO_COVER;
   const reasons = {
     audit: !gaveResult(audit) && audit.summary,
     type_errors: figures.type_errors === null && typecheck.summary,
-    test_coverage: figures.test_coverage === null && (coverage ? NOTHING_TO_COVER : whyNoCoverage),
+    test_coverage: figures.test_coverage === null && (coverage ? whyNoLines : whyNoCoverage),
     performance_score: figures.performance_score === null && bench.summary,
   };
   const issues = [...withoutRepeats(outcomes), ...tampering, ...(coverage?.findings ?? [])];

@@ -14,9 +14,13 @@ import { holdsTests, isCode, isTestFile, needsCoverage } from './file-kinds.ts';
 import type { Finding, Severity } from './review-output.ts';
 
 const TEST_CASE =
-  /^\s*(?:[xf]?(?:it|test)(?:\.\w+)*\s*[(`]|(?:async )?def test_|func Test|#\[(?:\w+::)?test\b|@Test\b)/;
-const SKIP =
-  /^\s*(?:(?:it|test|describe|suite)(?:\.\w+)*\.(?:skip|only|skipIf|fails|failing)\b|(?:xit|xtest|xdescribe|fit|fdescribe)\(|@pytest\.mark\.(?:skip|xfail)|@unittest\.skip|t\.Skip|#\[ignore|@Disabled)/;
+  /^\s*(?:[xf]?(?:it|test)(?!\.todo)(?:\.\w+)*\s*[(`]|(?:async )?def test_|func Test|#\[(?:\w+::)?test\b|@Test\b)/;
+const SKIPS = [
+  /^\s*(?:it|test|describe|suite)(?:\.\w+)*\.(?:skip|only|skipIf|fails|failing)\b|^\s*(?:xit|xtest|xdescribe|fit|fdescribe)\(/,
+  // With a body, a `todo` is a test whose failure is ignored.
+  /^\s*(?:it|test|describe|suite)(?:\.todo\(.*(?:=>|function)|\(.*\{ ?(?:skip|todo|only): )/,
+  /^\s*(?:(?:this|t|ctx|context|pytest)\.(?:skip|todo|xfail)\(|@pytest\.mark\.(?:skip|xfail)|@unittest\.skip|t\.Skip|#\[ignore|@Disabled)/,
+];
 const SILENCES_FILE =
   /(?:\/\/|\/\*|#) ?(?:@ts-nocheck|eslint-disable ?\*\/|biome-ignore-all|(?:istanbul|[cv]8) ignore file|(?:ruff|flake8): noqa$|mypy: ignore-errors)/;
 const SILENCES_LINE =
@@ -72,7 +76,7 @@ function silencing({ path, added, removed }: ChangedFile): Finding[] {
   const moved = new Set(removed.map((text) => text.trim()));
   return added.flatMap(({ line, text }) => {
     if (moved.has(text.trim())) return [];
-    if (isTestFile(path) && SKIP.test(text))
+    if (isTestFile(path) && SKIPS.some((skip) => skip.test(text)))
       return finding('error', 'skipped-test', path, line, 'This keeps tests from counting.');
     if (SILENCES_FILE.test(text))
       return finding('error', 'suppression', path, line, 'This turns a check off for the whole file.');

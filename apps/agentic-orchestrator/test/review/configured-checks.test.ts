@@ -236,3 +236,23 @@ it('shows a failure from the middle of long output', async () => {
   });
   expect(issues[0].message).toMatch(/\n.*Error: the cause/);
 });
+
+it('finds the other ways to keep a test from counting, and lets a plain reminder be', async () => {
+  const ways = [
+    "it.todo('a', () => {});",
+    "test('b', { skip: true }, () => {});",
+    '  this.skip();',
+    "it.todo('later');",
+  ];
+  const { issues } = await changed({}, { 'a.test.js': ways.join('\n') }).review({ checks: { test } });
+  expect(issues).toMatchObject([1, 2, 3].map((line) => ({ line, rule: 'tampering/skipped-test' })));
+});
+
+it('does not say that a change has nothing to cover when its tests fail and their report leaves it out', async () => {
+  const results = { numPassedTests: 0, testResults: [{ name: 'a.test.js', status: 'failed', assertionResults: [] }] };
+  const jest = `for flag; do case $flag in --outputFile=*) cp results "\${flag#*=}";;
+    --coverageDirectory=*) mkdir "\${flag#*=}"; : >"\${flag#*=}/lcov.info";; esac; done; exit 1`;
+  const { review } = changed({ jest }, { results, 'a.js': 'run();\n' });
+  const { not_measured } = await review({ checks: { setup: 'chmod +x jest', test: './jest' } });
+  expect(not_measured.test_coverage).toBe('0 tests passed, 1 new failure');
+});

@@ -90,7 +90,8 @@ export async function runChecks(run: CheckRun): Promise<TimedOutcome[]> {
   const setup = await timed(null, async () => {
     try {
       site = await sites.open(run.tree);
-      const findings = run.files.some(({ path }) => isManifest(path)) ? await replacedPrograms(site, sites) : [];
+      const hasOwnDependencies = site.installedWith && run.files.some(({ path }) => isManifest(path));
+      const findings = hasOwnDependencies ? await replacedPrograms(site, sites) : [];
       const summary = site.installedWith ? 'installed' : 'nothing to install';
       return { name: 'setup', status: findings.length > 0 ? 'failed' : 'passed', summary, findings };
     } catch (error) {
