@@ -5,14 +5,24 @@ const report = (format: string): z.ZodOptional<z.ZodString> =>
   z.string().min(1).optional().describe(`The ${format} file that the command writes, relative to the repository.`);
 const off = z.literal(false).describe('Turns the detected check off.');
 
-const analysis = z.union([command, z.strictObject({ command, sarif: report('SARIF') }), off]).optional();
+const analysis = z
+  .union(
+    [command, z.strictObject({ command, sarif: report('SARIF') }), off],
+    'Write a command, {command, sarif} or false',
+  )
+  .optional();
 
 /** The `checks` of `.agentic/config.json`. A check that is not named here is detected. */
 export const checksSchema = z.strictObject({
-  setup: z.union([command, off]).optional().describe('Installs dependencies. It may use the network.'),
+  setup: z
+    .union([command, off], 'Write a command, or false')
+    .optional()
+    .describe('Installs dependencies. It may use the network.'),
   lint: analysis,
   typecheck: analysis,
-  test: z.union([command, z.strictObject({ command, lcov: report('lcov') })]).optional(),
+  test: z
+    .union([command, z.strictObject({ command, lcov: report('lcov') })], 'Write a command, or {command, lcov}')
+    .optional(),
   audit: analysis.describe('Looks for vulnerable dependencies. It may use the network.'),
   bench: command.optional().describe('Run on the base and on the change, for the performance score.'),
   protect: z.array(z.string().min(1)).optional().describe('Globs of further files that checks take from the base.'),

@@ -46,3 +46,9 @@ test.each(['a/b.js', 'git@github.com:a/b.js.git', 'https://me:pw@github.com/a/b.
     expect(repositoryIn(text)).toEqual({ owner: 'a', repo: 'b.js' });
   },
 );
+
+test('a check of the wrong shape is told the right ones', () => {
+  expect(() => parseConfig(Buffer.from('{"checks": {"test": false}}'), 'main')).toThrow(
+    'Write a command, or {command, lcov}',
+  );
+});
