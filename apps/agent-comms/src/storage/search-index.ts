@@ -6,6 +6,8 @@ import type { MessageRow, RoomRow, Tables, Tx } from './tables.ts';
 
 const SQLITE_INDEX = [
   "create virtual table message_text using fts5 (body, content = '', contentless_delete = 1, tokenize = 'trigram')",
+  // By default the index is rewritten whenever a tenth of it has been deleted: at every step of clearing a large room.
+  "insert into message_text (message_text, rank) values ('deletemerge', 90)",
   `create trigger index_message after insert on messages
    begin insert into message_text (rowid, body) values (new.seq, new.body); end`,
   'create trigger forget_message after delete on messages begin delete from message_text where rowid = old.seq; end',
