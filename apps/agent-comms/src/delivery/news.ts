@@ -1,14 +1,12 @@
-import { counted, type News } from '@troika-mcp/core/clients';
+import type { News } from '@troika-mcp/core/clients';
+import { plural } from '@troika-mcp/core/jobs';
 import type { RoomsAPI } from '../library/rooms-api.ts';
 
 /** What a hook says of the mentions and direct messages that wait for this connection's agents. */
 export async function unreadNews(api: RoomsAPI, flagAgent: string | undefined): Promise<News[]> {
   const unread = await api.getOwnUnread(flagAgent);
   return unread.flatMap(({ agentName, mentions, direct, newest }) => {
-    const counts = [
-      mentions && counted(mentions, 'unread mention'),
-      direct && counted(direct, 'unread direct message'),
-    ];
+    const counts = [mentions && plural(mentions, 'unread mention'), direct && plural(direct, 'unread direct message')];
     if (mentions + direct === 0) return [];
     // The name is one that this client chose. Senders' and rooms' names are others' words, and stay out.
     const text =

@@ -1,5 +1,5 @@
 import { open, rm } from 'node:fs/promises';
-import { counted } from '@troika-mcp/core/clients';
+import { plural } from '@troika-mcp/core/jobs';
 import { messageOf, TroikaError } from '@troika-mcp/core/validation';
 import { StorageError, ValidationError } from '../library/errors.ts';
 import type { IRoomsAPI } from '../library/interface.ts';
@@ -26,5 +26,5 @@ export async function exportStore(api: IRoomsAPI, path: string | undefined): Pro
 export async function importPath(api: IRoomsAPI, path: string): Promise<void> {
   const { rooms, messages, problems } = await api.importFrom(path);
   for (const problem of problems) console.error(problem);
-  console.log(`Imported ${counted(rooms, 'room')} and ${counted(messages, 'message')}.`);
+  console.log(`Imported ${plural(rooms, 'room')} and ${plural(messages, 'message')}.`);
 }

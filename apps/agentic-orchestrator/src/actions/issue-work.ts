@@ -1,7 +1,7 @@
 import { TroikaError } from '@troika-mcp/core/validation';
 import { getIssue } from '../github/issues.ts';
 import { IssueLabels } from '../github/labels.ts';
-import { Lease } from '../journal/lease.ts';
+import { issueLease, Lease } from '../journal/lease.ts';
 import { analyzeIssue } from '../operations/analyze-issue.ts';
 import type { CallContext } from '../operations/operation.ts';
 import { runToPull } from '../operations/run-issues.ts';
@@ -14,7 +14,7 @@ type Task = NonNullable<Route['work']>['task'];
 
 /** It needs neither a model nor a sandbox. */
 async function finish({ session: { target }, base }: Scene, number: number, context: CallContext): Promise<void> {
-  const lease = await Lease.take(await context.store(), `${target.key}#${number}`);
+  const lease = await Lease.take(await context.store(), issueLease(target.key, number));
   try {
     const { github } = await openSession({ target, lease, signal: context.signal });
     const issue = await getIssue(github, number);

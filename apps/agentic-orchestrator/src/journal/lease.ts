@@ -10,6 +10,7 @@ const TERM_MS = 60_000;
 const RENEWALS_PER_TERM = 4;
 
 export const issueLease = (repository: string, issue: number): string => `${repository}#${issue}`;
+export const environmentLease = (repository: string, environment: string): string => `${repository} ${environment}`;
 
 export function findLease(db: Kysely<Tables>, name: string): Promise<Tables['leases'] | undefined> {
   return db.selectFrom('leases').selectAll().where('name', '=', name).executeTakeFirst();

@@ -8,6 +8,7 @@ import { compareWithLive } from '../deployment/live.ts';
 import { type Order, openOrder, startRun } from '../deployment/order.ts';
 import { deploymentResult, failureIn } from '../deployment/report.ts';
 import { awaitLease, awaitTurn } from '../deployment/turn.ts';
+import { environmentLease } from '../journal/lease.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import { reportError } from '../logs/report-error.ts';
 import type { Run } from '../run/run.ts';
@@ -67,7 +68,7 @@ export async function deployPull(number: number, environment: EnvironmentName, c
     hasWaited = true;
   };
 
-  const lease = await awaitLease(store, `${target.key} ${environment}`, signal, onWait);
+  const lease = await awaitLease(store, environmentLease(target.key, environment), signal, onWait);
   try {
     const session = await openSession({ target, lease, signal, onPause: sayingPauses(context, number) });
     const order = await openOrder(session, number, environment);

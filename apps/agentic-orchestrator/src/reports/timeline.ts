@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import { isHeld, issueLease } from '../journal/lease.ts';
+import { environmentLease, isHeld, issueLease } from '../journal/lease.ts';
 import type { StepOutcome, Tables } from '../journal/tables.ts';
 
 export interface StepEntry {
@@ -28,7 +28,7 @@ async function outcomeOf(snapshot: Snapshot, run: Tables['runs'], step: Tables['
   if (step.outcome !== 'running') return step.outcome;
   const isLive =
     step.agent === 'deployment'
-      ? isHeld(snapshot.db, `${run.repository} ${step.name}`, snapshot.now)
+      ? isHeld(snapshot.db, environmentLease(run.repository, step.name), snapshot.now)
       : isIssueHeld(snapshot, run);
   return (await isLive) ? 'running' : 'interrupted';
 }

@@ -45,5 +45,3 @@ export function addNewsSource(source: NewsSource): () => void {
   startListening?.();
   return () => void sources.delete(source);
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

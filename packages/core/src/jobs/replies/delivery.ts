@@ -1,10 +1,10 @@
-import { counted, type News } from '../../clients/hooks/news.ts';
+import type { News } from '../../clients/hooks/news.ts';
 import type { Call, Reply } from '../../mcp/tool.ts';
 import { REPLY_LIMIT } from '../../validation/index.ts';
 import type { Job } from '../job.ts';
 import type { JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
-import { headline, resultText } from './wording.ts';
+import { headline, plural, resultText } from './wording.ts';
 
 /** Below this a digest shows too little to be worth more than a one-line summary. */
 export const SMALLEST_DIGEST = 1200;
@@ -63,7 +63,7 @@ export function jobNews(jobs: JobRegistry): News[] {
   if (records.length === 0) return [];
   const { app } = jobs.options;
   const failed = records.filter(({ state }) => state !== 'succeeded').length;
-  const count = `${counted(records.length, 'finished job')}${failed > 0 ? ` (${failed} did not succeed)` : ''}`;
+  const count = `${plural(records.length, 'finished job')}${failed > 0 ? ` (${failed} did not succeed)` : ''}`;
   const text = `${app} has ${count} that you have not seen. Call its ${jobs.toolName('status')} tool for the results.`;
   return [{ topic: `${app} jobs`, newest: Math.max(...records.map(({ endedAt = 0 }) => endedAt)), text }];
 }
