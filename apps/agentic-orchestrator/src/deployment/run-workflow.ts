@@ -1,8 +1,8 @@
 import { GitHubError, ignoring } from '../github/github.ts';
 import type { Trail } from './deployment-record.ts';
 import type { Workflow } from './environments.ts';
+import { pollFor } from './poll.ts';
 import type { Problem, Site } from './site.ts';
-import { pollFor } from './turn.ts';
 
 /** GitHub itself ends a cancelled run by force after five minutes. */
 const CANCEL_MS = 6 * 60_000;

@@ -1,21 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TroikaError } from '@troika-mcp/core/validation';
 import { Lease } from '../journal/lease.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import { type Entry, isUnsettled, readHistory } from './ledger.ts';
+import { pollFor } from './poll.ts';
 import type { Site } from './site.ts';
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 5000;
-
-/** Asks, less and less often, until there is an answer. */
-export async function pollFor<Answer>(ask: () => Promise<Answer | undefined>, signal: AbortSignal): Promise<Answer> {
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 1.5, LONGEST_PAUSE_MS)) {
-    const answer = await ask();
-    if (answer !== undefined) return answer;
-    await sleep(pauseMs, undefined, { signal });
-  }
-}
+const LEASE_PAUSE_MS = 2000;
 
 /** The turn among processes that share a journal. */
 export function awaitLease(store: JournalStore, name: string, signal: AbortSignal, onWait: () => void): Promise<Lease> {
@@ -23,7 +13,7 @@ export function awaitLease(store: JournalStore, name: string, signal: AbortSigna
     if (!(error instanceof TroikaError) || error.code !== 'BUSY') throw error;
     onWait();
   };
-  return pollFor(() => Lease.take(store, name).catch(unlessBusy), signal);
+  return pollFor(() => Lease.take(store, name).catch(unlessBusy), signal, LEASE_PAUSE_MS);
 }
 
 /** Whether a run is in our journal. Its process is then gone, or we would not have the environment's lease. */
