@@ -42,6 +42,21 @@ async function requireNotOlder(site: Site, commit: string, live: string): Promis
   });
 }
 
+/** Not the commits inside a merged branch, which nobody accepted one by one. */
+async function hasBeenTip({ session, tip }: Site, commit: string): Promise<boolean> {
+  return (await session.clone.git(['rev-list', '--first-parent', tip, '--not', `${commit}^@`])).includes(commit);
+}
+
+/** What to go back to if `commit` fails: the last healthy deployment, unless a person has since put another in place. */
+export async function fallbackFor(site: Site, commit: string, history: readonly Entry[]): Promise<string | undefined> {
+  const recorded = lastHealthy(history)?.commit;
+  const live = await reportedCommit(site, history);
+  if (!live || live === recorded || live === commit) return recorded;
+  const hasFailed = history.some((entry) => entry.commit === live && entry.state === 'failed');
+  if (hasFailed || !(await hasBeenTip(site, live))) return recorded;
+  return (await probe(site.settings, live, site.session.signal)) ? recorded : live;
+}
+
 /** Refuses a commit that would set the environment back. Says whether it is live and answering already. */
 export async function compareWithLive(site: Site, commit: string, history: readonly Entry[]): Promise<boolean> {
   const recorded = lastHealthy(history)?.commit;

@@ -1,6 +1,6 @@
 import type { DeploymentRecord } from '../../deployment/deployment-record.ts';
-import { type Entry, isUnsettled, lastHealthy, readHistory } from '../../deployment/ledger.ts';
-import { compareWithLive } from '../../deployment/live.ts';
+import { type Entry, isUnsettled, readHistory } from '../../deployment/ledger.ts';
+import { compareWithLive, fallbackFor } from '../../deployment/live.ts';
 import { pruneReleases } from '../../deployment/run-command.ts';
 import type { Worksite } from '../../deployment/site.ts';
 import { conclude, type Deployment, succeed } from './conclude.ts';
@@ -21,7 +21,7 @@ export async function deploy(site: Worksite, record: DeploymentRecord, found: re
     return { ...(await succeed(record, 'Healthy, and was live already')), wasLive: true };
   }
 
-  const previous = lastHealthy(history)?.commit;
+  const previous = await fallbackFor(site, commit, history);
   // Fetched now, so that a rollback needs no network.
   if (previous) await site.session.remote.fetchCommit(previous);
   const problem = await rollOut(site, { record, commit }, site.settings.deploy);
