@@ -57,13 +57,23 @@ export async function fallbackFor(site: Site, commit: string, history: readonly 
   return (await probe(site.settings, live, site.session.signal)) ? recorded : live;
 }
 
-/** Refuses a commit that would set the environment back. Says whether it is live and answering already. */
+/** Refuses a commit that would set the environment back. Gives the one that is live. */
+export async function requireNotBehind(
+  site: Site,
+  commit: string,
+  history: readonly Entry[],
+): Promise<string | undefined> {
+  const live = (await reportedCommit(site, history)) ?? lastHealthy(history)?.commit;
+  if (live && live !== commit) await requireNotOlder(site, commit, live);
+  return live;
+}
+
+/** Refuses likewise, and says whether the commit is live and answering already. */
 export async function compareWithLive(site: Site, commit: string, history: readonly Entry[]): Promise<boolean> {
-  const recorded = lastHealthy(history)?.commit;
-  const live = (await reportedCommit(site, history)) ?? recorded;
-  if (live !== commit) {
-    if (live) await requireNotOlder(site, commit, live);
-    return false;
-  }
-  return recorded === commit && endsHealthy(history) && !(await probe(site.settings, commit, site.session.signal));
+  if ((await requireNotBehind(site, commit, history)) !== commit) return false;
+  return (
+    lastHealthy(history)?.commit === commit &&
+    endsHealthy(history) &&
+    !(await probe(site.settings, commit, site.session.signal))
+  );
 }

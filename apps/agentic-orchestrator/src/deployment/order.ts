@@ -37,9 +37,7 @@ async function openSite(session: Session, base: Base, name: EnvironmentName): Pr
   return { session, name, settings, environments, branch, tip };
 }
 
-/** The commands are always the default branch's: no other branch has a say in what gets the secrets. */
-export async function openOrder(session: Session, number: number, environment: EnvironmentName): Promise<Order> {
-  const { github, remote, defaultBranch } = session;
+async function readPull({ github }: Session, number: number): Promise<OrderedPull> {
   const reply = await github
     .request((api, repo) => api.pulls.get({ ...repo, pull_number: number }))
     .catch(ignoring(404));
@@ -48,7 +46,13 @@ export async function openOrder(session: Session, number: number, environment: E
       next: "Pass the pull request's number, not its issue's.",
     });
   }
-  const pull = reply.data;
+  return reply.data;
+}
+
+/** The commands are always the default branch's: no other branch has a say in what gets the secrets. */
+export async function openOrder(session: Session, number: number, environment: EnvironmentName): Promise<Order> {
+  const { remote, defaultBranch } = session;
+  const pull = await readPull(session, number);
   // After the pull request was read, so that the branch has its merge.
   const base = await fetchBase(session, defaultBranch, environment);
   const site = await openSite(session, base, environment);
@@ -58,6 +62,13 @@ export async function openOrder(session: Session, number: number, environment: E
     throw new TroikaError('NO_COMMIT', `GitHub no longer has the commit ${short(commit)}.`);
   }
   return { site, base, pull, commit };
+}
+
+/** During a wait, an approval may have been withdrawn or the pull request closed. A merge cannot be taken back. */
+export async function requireStillAccepted({ site, pull }: Order): Promise<void> {
+  if (pull.merged_at) return;
+  const now = await readPull(site.session, pull.number);
+  await acceptedCommit(site, { ...now, head: pull.head });
 }
 
 /** A deployment is a run of its own, under the pull request's number. */

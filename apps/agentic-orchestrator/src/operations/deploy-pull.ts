@@ -4,8 +4,8 @@ import { deploy } from '../agents/deployment/deployment-agent.ts';
 import { DeploymentRecord } from '../deployment/deployment-record.ts';
 import type { EnvironmentName } from '../deployment/environments.ts';
 import { isUnsettled, lastHealthy, readHistory } from '../deployment/ledger.ts';
-import { compareWithLive } from '../deployment/live.ts';
-import { type Order, openOrder, startRun } from '../deployment/order.ts';
+import { compareWithLive, requireNotBehind } from '../deployment/live.ts';
+import { type Order, openOrder, requireStillAccepted, startRun } from '../deployment/order.ts';
 import { deploymentResult, failureIn } from '../deployment/report.ts';
 import { awaitLease, awaitTurn } from '../deployment/turn.ts';
 import { environmentLease } from '../journal/lease.ts';
@@ -31,14 +31,23 @@ async function alreadyLive({ site, commit }: Order): Promise<Deployment | undefi
 }
 
 /** A deployment that fails is a failed step and a stopped run, but to the caller it is a result like any other. */
-async function carryOut(run: Run, { site, commit, pull }: Order, turn: Turn): Promise<Deployment> {
+async function carryOut(run: Run, order: Order, turn: Turn): Promise<Deployment> {
+  const { site, commit, pull } = order;
   let deployment: Deployment | undefined;
   const work = async (): Promise<Deployment> => {
     const payload = { version: 1, run: run.record.id } as const;
     const record = await DeploymentRecord.create(site, commit, `Pull request #${pull.number}`, payload);
     record.keepAlive(turn.onLost);
     try {
-      const history = await awaitTurn(site, turn.store, record.id, turn.onWait);
+      let hasWaited = false;
+      const history = await awaitTurn(site, turn.store, record.id, () => {
+        hasWaited = true;
+        turn.onWait();
+      });
+      // Refused before the step, since a refusal is no failure of the agent.
+      await requireStillAccepted(order);
+      const isSettled = !history.some((entry) => entry.id < record.id && isUnsettled(entry));
+      if (hasWaited && isSettled) await requireNotBehind(site, commit, history);
       return await run.step('deployment', site.name, async ({ log, recordMetric }) => {
         deployment = await deploy({ ...site, run: run.record.id, log, recordMetric }, record, history);
         const failure = failureIn(site, deployment);
