@@ -17,6 +17,8 @@ export interface Site {
 export interface Worksite extends Site, Pick<BaseAgent, 'log' | 'recordMetric'> {
   /** The id of the run in the journal. */
   readonly run: string;
+  /** For a failure that does not end the run. */
+  escalate(failure: Error): Promise<void>;
 }
 
 /** Why a commit is not serving. */

@@ -83,5 +83,5 @@ export function fromFailure({ code, error }: Failure, stage: string): Escalation
   }
   const rule = ({ DEPLOY_FAILED: 'deploy-failed', ROLLBACK_FAILED: 'rollback-failed' } as const)[code];
   // The message names the deployment, so each one is escalated.
-  return rule ? [{ rule, subjects: [digest(cause)], summary: cause }] : [];
+  return rule ? [{ rule, subjects: [digest(cause)], summary: cause, isLastChance: true }] : [];
 }

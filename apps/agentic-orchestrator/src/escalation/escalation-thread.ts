@@ -9,7 +9,7 @@ import { variable } from '../settings/environment.ts';
 import { handlesOf } from './roles.ts';
 import { type Escalation, RULES, type Rule } from './rules.ts';
 import { postToWebhook } from './webhook.ts';
-import { commentText, webhookText } from './wording.ts';
+import { commentText, type Message, webhookText } from './wording.ts';
 
 const KIND = 'escalation';
 const LABEL_NAMES = { ja: '🚨エスカレーション', en: 'escalated' };
@@ -37,6 +37,22 @@ export class EscalationThread {
   }
 
   async raise(escalation: Escalation): Promise<void> {
+    const comment = await this.#comment(escalation).catch(async (error: unknown) => {
+      if (escalation.isLastChance) await this.#send(escalation);
+      throw error;
+    });
+    await this.#deliver(comment, escalation);
+  }
+
+  /** Sends what an earlier call could not. */
+  async deliverOwed(): Promise<void> {
+    for (const comment of this.#webhook ? await this.#posted() : []) {
+      const { rule } = comment.marker;
+      if (Object.hasOwn(RULES, String(rule))) await this.#deliver(comment, { rule: rule as Rule });
+    }
+  }
+
+  async #comment(escalation: Escalation): Promise<Posted> {
     const { session, situation, config } = this.#run;
     const { rule, subjects } = escalation;
     const findEarlier = async (): Promise<Posted | undefined> => {
@@ -46,7 +62,7 @@ export class EscalationThread {
       return ofRule.findLast((comment) => [comment.marker.subjects].flat().includes(subjects[0]));
     };
     const earlier = await findEarlier();
-    if (earlier) return this.#deliver(earlier, escalation);
+    if (earlier) return earlier;
 
     // The label comes first: nothing is done again once the comment stands, so a person can take the label off.
     await situation.labels.set([labelOf(config)]);
@@ -55,15 +71,7 @@ export class EscalationThread {
     const comment = await createComment(session.github, this.#number, body, findEarlier);
     await this.#run.save(`escalation:${comment.id}`, { rule, url: comment.html_url });
     await this.#run.emit({ type: 'escalated', rule, url: comment.html_url });
-    await this.#deliver({ ...comment, marker: data }, escalation);
-  }
-
-  /** Sends what an earlier call could not. */
-  async deliverOwed(): Promise<void> {
-    for (const comment of this.#webhook ? await this.#posted() : []) {
-      const { rule } = comment.marker;
-      if (Object.hasOwn(RULES, String(rule))) await this.#deliver(comment, { rule: rule as Rule });
-    }
+    return { ...comment, marker: data };
   }
 
   async #posted(): Promise<Posted[]> {
@@ -75,23 +83,31 @@ export class EscalationThread {
     return handlesOf(RULES[rule].roles, this.#run.config.escalation.roles, logins);
   }
 
-  async #deliver(comment: Posted, escalation: Partial<Escalation> & { rule: Rule }): Promise<void> {
-    if (!this.#webhook || comment.marker.webhook !== 'owed' || this.#tried.has(comment.id)) return;
+  async #deliver(comment: Posted, message: Message): Promise<void> {
+    if (comment.marker.webhook !== 'owed' || this.#tried.has(comment.id)) return;
     this.#tried.add(comment.id);
-    const { session, brief } = this.#run;
-    const { owner, repo } = session.target.repository;
-    const place = { name: `${owner}/${repo}#${this.#number}`, title: brief.issue.title, url: comment.html_url };
-    const text = webhookText(escalation, place, this.#handles(escalation.rule, escalation.logins));
-    try {
-      await postToWebhook(this.#webhook, text, session.signal);
-    } catch (error) {
-      session.signal.throwIfAborted();
-      const message = `${failureOf(error).message} The next run sends the escalation to it.`;
-      await this.#run.emit({ type: 'log', level: 'warning', message });
-      return reportError(error, { issue: this.#number });
-    }
+    if (!(await this.#send(message, comment.html_url))) return;
     const paid = marker(KIND, { ...comment.marker, webhook: 'sent' });
     const edit = { comment_id: comment.id, body: String(comment.body).replace(/^.*/, () => paid) };
-    await session.github.request((api, repository) => api.issues.updateComment({ ...repository, ...edit }));
+    await this.#run.session.github.request((api, repository) => api.issues.updateComment({ ...repository, ...edit }));
+  }
+
+  /** Whether the webhook took it. `url` is its comment's. */
+  async #send(message: Message, url?: string): Promise<boolean> {
+    if (!this.#webhook) return false;
+    const { session, brief } = this.#run;
+    const { owner, repo } = session.target.repository;
+    const place = { name: `${owner}/${repo}#${this.#number}`, title: brief.issue.title, url };
+    const text = webhookText(message, place, this.#handles(message.rule, message.logins));
+    try {
+      await postToWebhook(this.#webhook, text, session.signal);
+      return true;
+    } catch (error) {
+      session.signal.throwIfAborted();
+      const next = url ? ' The next run sends the escalation to it.' : '';
+      await this.#run.emit({ type: 'log', level: 'warning', message: failureOf(error).message + next });
+      await reportError(error, { issue: this.#number });
+      return false;
+    }
   }
 }

@@ -28,19 +28,21 @@ export interface Place {
   /** `owner/repo#12`. */
   name: string;
   title: string;
-  /** The escalation's comment. */
-  url: string;
+  /** The escalation's comment, if GitHub took it. */
+  url: string | undefined;
 }
 
 /** One that is delivered late has only its `rule`, and points to its comment for the rest. */
+export type Message = Partial<Escalation> & { rule: Rule };
+
 export function webhookText(
-  { rule, summary, points = [], confidential = [] }: Partial<Escalation> & { rule: Rule },
+  { rule, summary, points = [], confidential = [] }: Message,
   { name, title, url }: Place,
   handles: readonly string[],
 ): string {
   const lines = [
     `🚨 *${headingOf(rule)}*${handles.length > 0 ? ` (${handles.join(', ')})` : ''}`,
-    `<${url}|${name}> ${slackText(title, TITLE_LIMIT)}`,
+    `${url ? `<${url}|${name}>` : name} ${slackText(title, TITLE_LIMIT)}`,
     summary && slackText(summary),
     listed([...confidential, ...points], slackText),
   ];

@@ -8,6 +8,7 @@ import { compareWithLive, requireNotBehind } from '../deployment/live.ts';
 import { type Order, openOrder, requireStillAccepted, startRun } from '../deployment/order.ts';
 import { deploymentResult, failureIn } from '../deployment/report.ts';
 import { awaitLease, awaitTurn } from '../deployment/turn.ts';
+import { escalateAside } from '../escalation/escalations.ts';
 import { environmentLease } from '../journal/lease.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import { reportError } from '../logs/report-error.ts';
@@ -33,6 +34,7 @@ async function alreadyLive({ site, commit }: Order): Promise<Deployment | undefi
 /** A deployment that fails is a failed step and a stopped run, but to the caller it is a result like any other. */
 async function carryOut(run: Run, order: Order, turn: Turn): Promise<Deployment> {
   const { site, commit, pull } = order;
+  const escalate = (failure: Error): Promise<void> => escalateAside(run, failure);
   let deployment: Deployment | undefined;
   const work = async (): Promise<Deployment> => {
     const payload = { version: 1, run: run.record.id } as const;
@@ -49,7 +51,7 @@ async function carryOut(run: Run, order: Order, turn: Turn): Promise<Deployment>
       const isSettled = !history.some((entry) => entry.id < record.id && isUnsettled(entry));
       if (hasWaited && isSettled) await requireNotBehind(site, commit, history);
       return await run.step('deployment', site.name, async ({ log, recordMetric }) => {
-        deployment = await deploy({ ...site, run: run.record.id, log, recordMetric }, record, history);
+        deployment = await deploy({ ...site, run: run.record.id, log, recordMetric, escalate }, record, history);
         const failure = failureIn(site, deployment);
         if (failure) throw failure;
         return deployment;

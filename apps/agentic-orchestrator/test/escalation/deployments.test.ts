@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deploy, runningShop } from '../deployment/for-tests.ts';
+import { deploy, openShop, runningShop, startDeploying, status } from '../deployment/for-tests.ts';
 import { command } from '../stage/for-tests.ts';
 import { startWebhook } from './receiver.ts';
 import { escalationsOn, LABEL } from './team.ts';
@@ -33,4 +33,27 @@ test('a failed deployment and a failed rollback are each escalated on their pull
     timeline: [{ agent: 'deployment', step: 'staging', outcome: 'failed' }],
     escalations: [{ rule: 'rollback-failed' }],
   });
+});
+
+test('the webhook hears of a failed deployment even if GitHub takes no comment', async () => {
+  const webhook = await startWebhook();
+  const shop = await openShop();
+  const sick = shop.merge('sick');
+  shop.stage.github.fail('issues.createComment', { status: 403 });
+  expect(await deploy(shop, sick, 'staging', webhook.env)).toMatchObject({ status: 'failed' });
+  expect(escalationsOn(shop.stage, sick.number)).toEqual([]);
+  expect(webhook.texts()).toEqual([expect.stringContaining(`\nexample/shop#${sick.number} `)]);
+});
+
+test('an interrupted deployment that proves unhealthy is escalated by the one that finds it', async () => {
+  const { shop, github } = await runningShop();
+  const [sick, next] = [shop.merge('sick'), shop.merge()];
+  const hold = github.hold(status('Checking'), { after: true });
+  const killed = startDeploying(shop, sick);
+  await hold.reached;
+  await killed.kill();
+  expect(await deploy(shop, next)).toMatchObject({ exit: 0 });
+  expect(escalationsOn(shop.stage, next.number)).toMatchObject([
+    { rule: 'deploy-failed', body: expect.stringContaining(`${sick.commit.slice(0, 7)} to staging failed`) },
+  ]);
 });

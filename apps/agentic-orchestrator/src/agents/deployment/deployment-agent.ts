@@ -1,6 +1,7 @@
 import type { DeploymentRecord } from '../../deployment/deployment-record.ts';
 import { type Entry, isUnsettled, readHistory } from '../../deployment/ledger.ts';
 import { compareWithLive, fallbackFor } from '../../deployment/live.ts';
+import { failureIn } from '../../deployment/report.ts';
 import { pruneReleases } from '../../deployment/run-command.ts';
 import type { Worksite } from '../../deployment/site.ts';
 import { conclude, type Deployment, succeed } from './conclude.ts';
@@ -15,6 +16,8 @@ export async function deploy(site: Worksite, record: DeploymentRecord, found: re
     const ending = await recover(site, entry, history, commit);
     // That was this very deployment, and it has failed.
     if (ending?.failure && ending.commit === commit) return ending;
+    const failure = ending && failureIn(site, ending);
+    if (failure) await site.escalate(failure);
     history = await readHistory(site.session.github, site.name);
   }
   if (await compareWithLive(site, commit, history)) {

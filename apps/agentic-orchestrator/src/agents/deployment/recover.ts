@@ -8,6 +8,7 @@ import { isServing, stillServing } from './roll-back.ts';
 import { verify } from './roll-out.ts';
 
 const CUT_OFF = { reason: 'It was cut off before it was in place.' };
+const UNKNOWN_VERSION = { state: 'not_needed', summary: 'One version or the other is healthy.' } as const;
 const WAS_UNDOING = { reason: 'It had failed, and its process ended during the rollback.' };
 
 /** Whether its command or workflow ran to a good end. A workflow outlives the process that dispatched it. */
@@ -51,6 +52,6 @@ export async function recover(
   }
   // A command may have steps after the one that brings the app up, so what was cut off never counts as done.
   if (entry.commit === wanted) return void (await record.close('error', CUT_OFF.reason));
-  if (await isServing(site, previous)) return fail(record, CUT_OFF, stillServing(previous));
-  return conclude(site, { record, previous }, CUT_OFF);
+  if (!(await isServing(site, previous))) return conclude(site, { record, previous }, CUT_OFF);
+  return fail(record, CUT_OFF, site.settings.health.version === undefined ? UNKNOWN_VERSION : stillServing(previous));
 }
