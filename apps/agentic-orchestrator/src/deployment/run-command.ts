@@ -9,6 +9,8 @@ import type { Problem, Site } from './site.ts';
 
 const OUTPUT_BUDGET = 3000;
 const OUTPUT_READ = 1024 * 1024;
+/** It may begin with the end of a secret, which no mask would know. */
+const CUT_LINE = /^.{0,8192}/;
 /** An app left running in the background goes on writing, and a pipe would break when this process ends. */
 const INTO_LOG = 'echo $$ >"$3"; exec /bin/sh -c "$1" >>"$2" 2>&1';
 
@@ -49,8 +51,9 @@ export async function pruneReleases(site: Site, kept: readonly (string | undefin
 export async function outputOf(site: Site, { log }: Release): Promise<Pick<Problem, 'output' | 'log'>> {
   const start = Math.max(0, (await stat(log)).size - OUTPUT_READ);
   const chunks: Buffer[] = await createReadStream(log, { start, end: start + OUTPUT_READ }).toArray();
+  const text = maskOutput(site, Buffer.concat(chunks).toString());
   const digest = new OutputDigest();
-  digest.write(Buffer.from(maskOutput(site, Buffer.concat(chunks).toString())));
+  digest.write(Buffer.from(start > 0 ? text.replace(CUT_LINE, '') : text));
   digest.end();
   return { output: renderDigest(digest.digest, OUTPUT_BUDGET).text, log };
 }
