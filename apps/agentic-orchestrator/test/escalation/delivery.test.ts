@@ -1,10 +1,10 @@
 import { StdioClient, tempFolder } from '@troika-mcp/testkit';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { postToWebhook } from '../../src/escalation/webhook.ts';
 import { marker } from '../../src/github/markers.ts';
 import { command, run } from '../stage/for-tests.ts';
 import { analysis } from '../stage/script.ts';
-import { startWebhook, WEBHOOK_KEY } from './receiver.ts';
+import { SILENCE, startWebhook, WEBHOOK_KEY } from './receiver.ts';
 import { escalationsOn, withTeam } from './team.ts';
 
 const p0 = { issue: () => analysis({ priority: 'P0' }) };
@@ -95,4 +95,16 @@ test('a URL that cannot be used is refused by the name of its variable', async (
   for (const wrong of [url.replace('http://', ''), url.replace('//', '//user:password@')]) {
     await expect(post(wrong)).rejects.toThrow(/^The webhook is not set to .* AGENTIC_WEBHOOK_URL\.$/);
   }
+});
+
+test('a webhook that never answers is given up on, and not sent the message again', async () => {
+  const webhook = await startWebhook([SILENCE]);
+  const clock = new AbortController();
+  const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValueOnce(clock.signal);
+  onTestFinished(() => timeout.mockRestore());
+  const posting = post(webhook.env.AGENTIC_WEBHOOK_URL);
+  await expect.poll(() => webhook.attempts).toBe(1);
+  clock.abort();
+  await expect(posting).rejects.toThrow('The webhook took no message in 10 s.');
+  expect(webhook.attempts).toBe(1);
 });

@@ -3,6 +3,8 @@ import { onTestFinished } from 'vitest';
 import { listen } from '../../../../packages/testkit/src/loopback.ts';
 
 export const WEBHOOK_KEY = 'k3yOfTheWebhookForTestsOnly';
+/** An answer that never comes. */
+export const SILENCE = -1;
 
 /** A loopback server that keeps what it accepts. It first gives `answers`, one a request; 0 cuts the connection. */
 export async function startReceiver(answers: number[] = []) {
@@ -12,6 +14,7 @@ export async function startReceiver(answers: number[] = []) {
     const body = await text(request);
     const status = answers.shift() ?? 200;
     receiver.attempts++;
+    if (status === SILENCE) return;
     if (status === 200) accepted.push({ path: String(request.url), body });
     if (status === 0) response.destroy();
     else response.writeHead(status, { 'retry-after': '0', location: '/elsewhere' }).end(request.url);

@@ -1,7 +1,7 @@
 import { parseEnvelope } from '@sentry/core';
 import { repositoryRoot, StdioClient } from '@troika-mcp/testkit';
 import { expect, onTestFinished, test } from 'vitest';
-import { startReceiver } from '../escalation/receiver.ts';
+import { SILENCE, startReceiver } from '../escalation/receiver.ts';
 import { finished, setUp } from '../stage/for-tests.ts';
 import { call, turns } from '../stage/script.ts';
 
@@ -74,6 +74,12 @@ test('a Sentry that fails, or a DSN that is wrong, changes no result and is neve
     expect(records(stderr).at(-1).message).toContain(trouble);
     expect(stderr).not.toContain(KEY);
   }
+});
+
+test('a Sentry that never answers does not keep a command from ending', async () => {
+  const sentry = await startSentry([SILENCE]);
+  const { status, stderr } = await (await setUp()).cli(['analyze', '99', '--json'], sentry.env);
+  expect([status, records(stderr).at(-1).message]).toEqual([1, 'Sentry could not be reached.']);
 });
 
 test('a command speaks to a person unless a log is asked for', async () => {
