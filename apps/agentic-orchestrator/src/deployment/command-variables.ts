@@ -5,7 +5,7 @@ import { mask } from '../text/mask.ts';
 import type { Site } from './site.ts';
 
 /** By the last of these, a self-hosted runner finds the processes to end after a job. */
-const OUR_OWN = /^(?:ANTHROPIC_\w+|AGENTIC_\w+|GITHUB_TOKEN|SENTRY_DSN|RUNNER_TRACKING_ID)$/;
+const OUR_OWN = /^(?:ANTHROPIC_\w+|AGENTIC_\w+|AGENT_COMM_\w+|PGPASSWORD|GITHUB_TOKEN|SENTRY_DSN|RUNNER_TRACKING_ID)$/;
 const SOUNDS_SECRET = /TOKEN|SECRET|PASS|KEY|CREDENTIAL|DSN|DATABASE_URL/i;
 
 /** This process's variables, less our own keys and the secrets of the other environment. */
