@@ -1,5 +1,4 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 
 export interface Launch {
   /** A script for this Node, and its arguments. */
@@ -60,7 +59,14 @@ export class StdioClient {
     this.process.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr += text;
     });
-    createInterface({ input: this.process.stdout }).on('line', (line) => this.#receive(JSON.parse(line)));
+    // Not readline, which on Node 24 also ends a line at a U+2028 inside a JSON string.
+    let unfinished = '';
+    this.process.stdout.setEncoding('utf8').on('data', (text: string) => {
+      const lines = text.split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) this.#receive(JSON.parse(line));
+    });
     this.exited = new Promise((resolve) => {
       this.process.once('close', (code, signal) => {
         const error = { code: -1, message: `The server ended (${code ?? signal}): ${this.stderr}` };
