@@ -29,6 +29,7 @@ export function escalations(run: Run): Observer {
     switch (event.type) {
       case 'analysed':
         return fromAnalysis(event.analysis, situation.issue.author);
+      case 'measured':
       case 'reviewed':
         return fromVulnerabilities(event.review, brief.issue.number);
       case 'ended':

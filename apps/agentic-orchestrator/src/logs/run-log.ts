@@ -19,6 +19,7 @@ function recordOf(event: RunEvent, stepMs: number): [Level, Fields] {
       const { priority, impact, ai_executable } = event.analysis;
       return ['info', { priority, impact, ai_executable }];
     }
+    case 'measured':
     case 'reviewed': {
       const { passed, quality_score, issues } = event.review;
       return ['info', { passed, quality_score, findings: issues.length }];

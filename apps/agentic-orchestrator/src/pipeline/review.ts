@@ -38,7 +38,9 @@ function runChecks(run: Run, agent: BaseAgent, change: Change, targetFiles?: str
 /** The checks alone. A later review does not run them again. */
 export async function measure(run: Run, change: Change): Promise<ReviewOutput> {
   const saved = run.saved(`measured:${subjectOf(run, change)}`);
-  return saved ?? run.step('review', 'checks', (agent) => runChecks(run, agent, change));
+  const output = saved ?? (await run.step('review', 'checks', (agent) => runChecks(run, agent, change)));
+  await run.emit({ type: 'measured', review: output });
+  return output;
 }
 
 export async function review(run: Run, change: Change, targetFiles?: string[]): Promise<ReviewOutput> {

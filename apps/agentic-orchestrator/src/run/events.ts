@@ -12,6 +12,8 @@ export type RunEvent =
   | { type: 'log'; agent?: AgentName | undefined; level: LogLevel; message: string }
   | { type: 'task'; id: string; state: 'started' | 'merged' }
   | { type: 'analysed'; analysis: Analysis }
+  /** The checks alone have run. */
+  | { type: 'measured'; review: ReviewOutput }
   | { type: 'reviewed'; review: ReviewOutput }
   | { type: 'escalated'; rule: Rule; url: string }
   | { type: 'ended'; state: RunState; failure?: Failure | undefined };

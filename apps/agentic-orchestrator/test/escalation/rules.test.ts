@@ -73,6 +73,15 @@ test("a vulnerability's details reach the webhook and the journal, and neither G
   expect([escalationsOn(stage).length, webhook.attempts]).toEqual([2, 2]);
 });
 
+test('a secret that the checks of codegen find is escalated at once, and not again by the review', async () => {
+  const secret = `ghp_${'Zy9x'.repeat(9)}`;
+  const stage = await withTeam({ codegen: turns(write({ 'a.txt': `key = ${secret}\n` })) });
+  await stage.cli(['codegen', '1']);
+  expect(escalationsOn(stage)).toMatchObject([{ rule: 'vulnerability' }]);
+  await stage.cli(['review', '1']);
+  expect(escalationsOn(stage).filter(({ rule }) => rule === 'vulnerability')).toHaveLength(1);
+});
+
 test('errors go to the tech lead when they outlast the repairs, and not when they are repaired', async () => {
   const codegen = (request) => turns(write({ 'a.txt': taskOf(request) === 'repair' ? 'fine' : 'BROKEN' }))(request);
   const repaired = await withTeam({ codegen });

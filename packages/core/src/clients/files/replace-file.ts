@@ -25,17 +25,28 @@ export function requireWritable(path: string): void {
   throw failure(path, 'it is read-only', 'Make it writable, or add what --print shows yourself.');
 }
 
-function putInPlace(draft: string, path: string, text: string): void {
+/** Returns false if a new file would be parted from the old one's other names, or have another owner. */
+function renameOver(draft: string, path: string): boolean {
   const old = fs.statSync(path, { throwIfNoEntry: false });
   const made = fs.statSync(draft);
-  // A new file would be parted from its other names, or have another owner.
-  if (old && (old.nlink > 1 || old.uid !== made.uid || old.gid !== made.gid)) {
-    fs.writeFileSync(path, text);
-    fs.rmSync(draft);
-    return;
-  }
+  if (old && (old.nlink > 1 || old.uid !== made.uid || old.gid !== made.gid)) return false;
   if (old) fs.chmodSync(draft, old.mode);
   fs.renameSync(draft, path);
+  return true;
+}
+
+/** A failed write leaves the file cut short, and the draft is then the only whole copy. */
+function rewriteInPlace(draft: string, path: string, text: string): void {
+  try {
+    fs.writeFileSync(path, text, { flush: true });
+  } catch (error) {
+    throw failure(
+      path,
+      messageOf(error),
+      `Its whole new text is in ${draft}: copy that into it, and delete the draft.`,
+    );
+  }
+  fs.rmSync(draft);
 }
 
 /** Replaces the file at a physical `path` in one step, unless it no longer holds `expected`. The draft is the lock. */
@@ -53,9 +64,10 @@ export function replaceFile(path: string, expected: Buffer | undefined, text: st
   try {
     const current = readIfPresent(path);
     if (current?.toString() !== expected?.toString()) throw new Error('another program has just written to it');
-    putInPlace(draft, path, text);
+    if (renameOver(draft, path)) return;
   } catch (error) {
     fs.rmSync(draft, { force: true });
     throw failure(path, messageOf(error), 'Run init again.');
   }
+  rewriteInPlace(draft, path, text);
 }
