@@ -42,6 +42,8 @@ const { metafile } = await build({
   external: Object.keys(manifest.dependencies ?? {}),
   minifyWhitespace: true,
   minifySyntax: true,
+  // Node prints the whole source line of an uncaught error.
+  lineLimit: 200,
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   plugins: [withoutAjv, withoutUnusedSchemas],
