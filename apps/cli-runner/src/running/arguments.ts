@@ -9,11 +9,35 @@ export function timeoutFor(leaf: Leaf, args: Arguments, serverSeconds: number): 
   throw new ValidationError(`"timeout_seconds" must be from 0 (none) to ${MAX_TIMEOUT_SECONDS}.`);
 }
 
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+const SCALARS: Record<string, () => z.ZodType> = {
+  string: z.string,
+  boolean: z.boolean,
+  integer: z.int,
+  number: z.number,
+};
+
+// `z.fromJSONSchema` does this too, but brings all of zod into the bundle and slows every start.
+function validatorOf({ type, enum: choices, items, minItems = 0 }: JsonSchema): z.ZodType {
+  if (items) return z.array(validatorOf(items as JsonSchema)).min(minItems);
+  return choices ? z.literal(choices) : (SCALARS[type as string] ?? z.never)();
+}
+
+function validatorOfObject({ properties = {}, required = [] }: JsonSchema): z.ZodObject {
+  const fields = Object.entries(properties as Record<string, JsonSchema>).map(([name, property]) => {
+    const value = validatorOf(property);
+    if (property.default !== undefined) return [name, value.default(property.default)];
+    return [name, required.includes(name) ? value : value.optional()];
+  });
+  return z.object(Object.fromEntries(fields));
+}
+
 const inputs = new WeakMap<Leaf, z.ZodObject>();
 
 /** Built at a tool's first call, since most tools are listed and never called. */
 export function inputOf(leaf: Leaf): z.ZodObject {
-  const input = inputs.get(leaf) ?? (z.fromJSONSchema(argumentSchema(leaf, 0)) as z.ZodObject);
+  const input = inputs.get(leaf) ?? validatorOfObject(argumentSchema(leaf, 0));
   inputs.set(leaf, input);
   return input;
 }
