@@ -83,7 +83,9 @@ test('a command posts its last word before it exits, a stop included', async () 
   // The model fails only once agent-comms is up, which can take a busy machine longer than a command will wait.
   const isUp = () => expect.poll(ide.history).toHaveLength(1);
   stage.play({ issue: () => isUp().then(() => ({ error: 401 })) });
-  expect((await stage.cli(['analyze', '1'], ide.env)).status).toBe(1);
+  const { status, stderr } = await stage.cli(['analyze', '1'], ide.env);
+  expect(stderr).not.toContain('are lost');
+  expect(status).toBe(1);
   expect((await ide.history()).at(-1).message).toBe('@all example/shop#1 has stopped (MODEL_ERROR)');
 });
 
