@@ -1,16 +1,27 @@
-// Bundles the package in the current folder: `tsx bundle.ts ENTRY…`.
+// Bundles the package in the current folder: `tsx bundle.ts [--outdir FOLDER] [--external NAME]… ENTRY…`.
 // Its `dependencies` stay outside for npm to install; all else that it imports goes into `dist`.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { build, type Plugin } from 'esbuild';
 import { licenceNotices } from './licence-notices.ts';
 
 const manifest: { dependencies?: Record<string, string> } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { values: flags, positionals: entryPoints } = parseArgs({
+  allowPositionals: true,
+  options: {
+    outdir: { type: 'string', default: 'dist' },
+    external: { type: 'string', multiple: true, default: Object.keys(manifest.dependencies ?? {}) },
+  },
+});
 
-/** Core gives the SDK a validator of its own (`no-validator.ts`), so the default one is never constructed. */
+/** The SDK's validator checks only the answers to elicitation, which no server here asks for. */
 const withoutAjv: Plugin = {
   name: 'without-ajv',
   setup: ({ onLoad }) =>
-    onLoad({ filter: /validation[\\/]ajv-provider\.js$/ }, () => ({ contents: 'export let AjvJsonSchemaValidator;' })),
+    onLoad({ filter: /validation[\\/]ajv-provider\.js$/ }, () => ({
+      contents: 'export class AjvJsonSchemaValidator {}',
+    })),
 };
 
 /** The SDK builds a schema for every message of the protocol as it loads. Marked as pure, the unused ones are dropped. */
@@ -25,11 +36,11 @@ const withoutUnusedSchemas: Plugin = {
     })),
 };
 
-rmSync('dist', { recursive: true, force: true });
+rmSync(flags.outdir, { recursive: true, force: true });
 const { metafile } = await build({
   metafile: true,
-  entryPoints: process.argv.slice(2),
-  outdir: 'dist',
+  entryPoints,
+  outdir: flags.outdir,
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   // Each dynamic import becomes a chunk that is read on first use.
@@ -39,7 +50,7 @@ const { metafile } = await build({
   target: 'node20.19',
   // jsonc-parser's `main` is a UMD file that cannot be bundled.
   mainFields: ['module', 'main'],
-  external: Object.keys(manifest.dependencies ?? {}),
+  external: flags.external,
   minifyWhitespace: true,
   minifySyntax: true,
   // Node prints the whole source line of an uncaught error.
@@ -49,4 +60,4 @@ const { metafile } = await build({
   plugins: [withoutAjv, withoutUnusedSchemas],
   logLevel: 'warning',
 });
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
+writeFileSync(join(flags.outdir, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(Object.keys(metafile.inputs)));

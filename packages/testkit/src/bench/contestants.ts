@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { basename, join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { repositoryRoot, writeFiles } from '../folders.ts';
 
 /** Installs a package outside the repository and its lockfile, once, and returns its folder. */
@@ -16,21 +15,12 @@ export function installPeer(name: string, version: string): string {
   return folder;
 }
 
-/** Bundles a small server, such as a baseline or a test's fixture, and returns the script. */
+/** Bundles a baseline or a test's fixture by the script that bundles the apps, so that neither has an advantage. */
 export function bundleScript(entry: string, external: string[] = [], folder: string = repositoryRoot): string {
-  const outfile = join(folder, 'node_modules/.cache/bundled', `${basename(entry, '.ts')}.mjs`);
-  buildSync({
-    entryPoints: [entry],
-    outfile,
-    external,
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    mainFields: ['module', 'main'],
-    minifyWhitespace: true,
-    minifySyntax: true,
-    nodePaths: [join(repositoryRoot, 'packages/testkit/node_modules')],
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  });
-  return outfile;
+  const name = basename(entry, '.ts');
+  const outdir = join(folder, 'node_modules/.cache/bundled', name);
+  const flags = ['--outdir', outdir, ...external.flatMap((each) => ['--external', each])];
+  execFileSync(process.execPath, ['--import', 'tsx', 'scripts/bundle.ts', ...flags, entry], { cwd: repositoryRoot });
+  writeFiles(outdir, { 'package.json': { type: 'module' } });
+  return join(outdir, `${name}.js`);
 }
