@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, constants, existsSync, openSync, readSync, rmSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { join } from 'node:path';
 import { systemEnvironment } from './process-groups.ts';
+import { removeSpecialFile } from './special-file.ts';
 import { privateFolder } from './watchdog.ts';
 
 const NAMES_PER_BATCH = 48;
@@ -65,6 +66,6 @@ export class OutputPipe {
     this.drain();
     this.#socket.destroy();
     if (this.#writersGone) freeNames.push(this.#name);
-    else rmSync(this.#name, { force: true });
+    else removeSpecialFile(this.#name);
   }
 }

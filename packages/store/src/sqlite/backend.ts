@@ -1,24 +1,11 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { errnoOf } from '@troika-mcp/core/validation';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { type CompiledQuery, type QueryResult, SqliteAdapter, SqliteQueryCompiler } from 'kysely';
 import type { Access, Backend } from '../backend.ts';
 import { sqliteFailure } from './failure.ts';
+import { openFile } from './open-file.ts';
 import { WakeFile } from './wake-file.ts';
 
 const CACHED_STATEMENTS = 200;
-
-/** SQLite gives its other files the mode of this one. */
-function createPrivately(file: string): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  try {
-    // Never opened if it exists: closing it would drop the locks of this process's other connections.
-    writeFileSync(file, '', { flag: 'wx', mode: 0o600 });
-  } catch (error) {
-    if (errnoOf(error) !== 'EEXIST') throw error;
-  }
-}
 
 export class SqliteBackend implements Backend {
   readonly dialect = 'sqlite';
@@ -66,13 +53,8 @@ export class SqliteBackend implements Backend {
   }
 
   #connect(): { database: Database.Database; wakeFile: WakeFile } {
-    createPrivately(this.#file);
-    // SQLite's own wait for a lock would block the event loop, so the store does the waiting.
-    const database = new Database(this.#file, { timeout: 0 });
+    const database = openFile(this.#file);
     try {
-      database.exec('pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on');
-      // After a large transaction, the log shrinks back to this.
-      database.pragma(`journal_size_limit = ${16 * 1024 * 1024}`);
       this.#open = { database, wakeFile: new WakeFile(`${this.#file}-wake`) };
       return this.#open;
     } catch (error) {

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { isAlive } from '../../jobs/owner.ts';
+import { removeSpecialFile } from '../../process/special-file.ts';
 import { isInside, messageOf, physicalPath } from '../../validation/index.ts';
 import { clientProcess } from './client-process.ts';
 import type { Newsroom } from './news.ts';
@@ -47,9 +47,9 @@ function prepareFolder(ownSocket: string): void {
   mkdirSync(SOCKET_FOLDER, { recursive: true, mode: 0o700 });
   if (!isFolderPrivate()) throw new Error(`${SOCKET_FOLDER} is open to other users.`);
   for (const { path, server } of listSockets()) {
-    if (server === process.pid || !isAlive({ pid: server })) rmSync(path, { force: true });
+    if (server === process.pid || !isAlive({ pid: server })) removeSpecialFile(path);
   }
-  process.once('exit', () => rmSync(ownSocket, { force: true }));
+  process.once('exit', () => removeSpecialFile(ownSocket));
 }
 
 /** Answers hooks on a socket named for this process's client. It keeps no process alive. */
@@ -58,14 +58,17 @@ export async function listen(room: Newsroom): Promise<void> {
   if (process.platform !== 'win32') prepareFolder(path);
   const herald = new Herald(room);
   const server = createServer((hook) => {
-    createInterface({ input: hook.unref() })
-      .on('error', () => {})
-      .once('line', (line) =>
-        herald.answer(line, hook).catch((error) => {
-          console.error(`A hook went unanswered: ${messageOf(error)}`);
-          hook.destroy();
-        }),
-      );
+    let line = '';
+    const read = (text: string): void => {
+      line += text;
+      if (!line.endsWith('\n')) return;
+      herald.answer(line, hook.off('data', read)).catch((error) => {
+        console.error(`A hook went unanswered: ${messageOf(error)}`);
+        hook.destroy();
+      });
+    };
+    hook.unref().setEncoding('utf8').on('data', read);
+    hook.on('error', () => {});
   });
   await once(server.listen(path).unref(), 'listening');
 }

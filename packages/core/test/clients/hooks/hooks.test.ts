@@ -97,10 +97,12 @@ test('a turn that a hook has prolonged ends, also when Gemini CLI does not say t
 
 test("of the conversations in one Codex process, only the server's own is told", async () => {
   const { client, finishJob } = await startServer();
-  await client.request('tools/call', { name: 'status', _meta: { threadId: 'mine' } });
+  // Some readers of lines would end one at this character.
+  const mine = 'mi\u2028ne';
+  await client.request('tools/call', { name: 'status', _meta: { threadId: mine } });
   await finishJob();
   expect(await runHook({ ...STOP, session_id: 'other' })).toEqual(SILENCE);
-  expect((await said({ ...STOP, session_id: 'mine' })).reason).toBe(NUDGE);
+  expect((await said({ ...STOP, session_id: mine })).reason).toBe(NUDGE);
 });
 
 test('a hook hears its own client through shells and launchers, and not a client that started its client', async () => {
