@@ -22,21 +22,26 @@ const ROLES: Record<string, string> = {
 };
 
 export interface Post {
+  /** Lets it be sent again when no answer came, and still appear once. */
+  id: string;
   agent: AgentName;
   message: string;
   metadata: object;
 }
+
+/** The names of agents whose own has been taken by another process. */
+export type Aliases = Map<AgentName, string>;
 
 /** The agents' seats in one room, through an agent-comms process of their own. */
 export class RoomLink {
   readonly #roomName: string;
   readonly #client: ToolClient;
   readonly #seated = new Set<AgentName>();
-  /** The names of agents whose own has been taken by another process. */
-  readonly #aliases = new Map<AgentName, string>();
+  readonly #aliases: Aliases;
 
-  constructor(roomName: string) {
+  constructor(roomName: string, aliases: Aliases) {
     this.#roomName = roomName;
+    this.#aliases = aliases;
     const shared = Object.keys(process.env).filter((name) => SHARED_VARIABLES.test(name) && variable(name));
     this.#client = new ToolClient({
       identity: { name: APP, version: manifest.version },
@@ -47,11 +52,11 @@ export class RoomLink {
     });
   }
 
-  async send({ agent, message, metadata }: Post): Promise<void> {
+  async send({ id: clientMessageId, agent, message, metadata }: Post): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       try {
         if (!this.#seated.has(agent)) await this.#enter(agent);
-        return await this.#call('send_message', { agentName: this.#nameOf(agent), message, metadata });
+        return await this.#call('send_message', { agentName: this.#nameOf(agent), message, metadata, clientMessageId });
       } catch (error) {
         if (attempt === ATTEMPTS || !(error instanceof TroikaError)) throw error;
         this.#seated.delete(agent);

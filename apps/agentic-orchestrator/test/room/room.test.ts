@@ -77,8 +77,7 @@ test('several processes make the room and post to it at once, and no post is los
   expect(users.flatMap(({ name, left }) => (left ? [] : name)).sort()).toEqual(['CoordinatorAgent', 'IssueAgent']);
 });
 
-// Very rarely no post arrives here, and the cause is not known. The check on stderr is there to show it.
-test('a command posts its last word before it exits, a stop included', { retry: 1 }, async () => {
+test('a command posts its last word before it exits, a stop included', async () => {
   const ide = await ideAgent();
   const stage = await setUp();
   // The model fails only once agent-comms is up, which can take a busy machine longer than a command will wait.
@@ -88,6 +87,28 @@ test('a command posts its last word before it exits, a stop included', { retry: 
   expect(stderr).not.toContain('are lost');
   expect(status).toBe(1);
   expect((await ide.history()).at(-1).message).toBe('@all example/shop#1 has stopped (MODEL_ERROR)');
+});
+
+/** agent-comms, which in its first life dies as it is about to say that a message was stored. */
+const DIES_ONCE = `import { existsSync, writeFileSync } from 'node:fs';
+const mark = new URL('died', import.meta.url);
+const write = process.stdout.write.bind(process.stdout);
+process.stdout.write = (text, done) => {
+  if (!text.includes('messageId') || existsSync(mark)) return write(text, done);
+  writeFileSync(mark, '');
+  process.kill(process.pid, 'SIGKILL');
+};
+await import(${JSON.stringify(builtServer('agent-comms'))});`;
+
+test('a crash of agent-comms loses no post and repeats none', async () => {
+  const ide = await ideAgent();
+  const folder = tempFolder({ 'comms.mjs': DIES_ONCE });
+  const stage = await setUp();
+  const client = await connect(stage.launch([], { ...ide.env, AGENTIC_COMMS_PATH: join(folder, 'comms.mjs') }));
+  await finished(client, 'agentic_issue_analyze', { issue_number: 1 });
+  const events = async () => (await ide.history()).map(({ metadata }) => metadata.event);
+  await expect.poll(events).toEqual(['step-started', 'analysed', 'ended']);
+  expect(existsSync(join(folder, 'died'))).toBe(true);
 });
 
 const HANGS = `require('node:fs').writeFileSync(__dirname + '/seen', JSON.stringify({ pid: process.pid, env: process.env }));
