@@ -6,6 +6,8 @@ import { afterAll } from 'vitest';
 // Runs before each test file: no test may see the developer's keys, settings or stored data.
 const PERSONAL = /^(ANTHROPIC_|GITHUB_|GH_|GIT_|AGENTIC_|AGENT_COMM_|SENTRY_|CLAUDE_|XDG_)/;
 for (const name of Object.keys(process.env)) if (PERSONAL.test(name)) delete process.env[name];
+// pnpm sets this for vitest, and it would let a server find modules that a user's cannot.
+delete process.env.NODE_PATH;
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'troika-')));
 Object.assign(process.env, {
