@@ -5,7 +5,8 @@ import type { Server } from './servers.ts';
 
 /** Folders that a shell or a package manager puts on `PATH` for a while. */
 const PASSING = /fnm_multishells|node_modules|[\\/]xfs-/;
-const NPX_CACHE = /^.*[\\/]_npx[\\/][^\\/]+/;
+/** The throw-away project in which npx or `pnpm dlx` installs a package. */
+const RUNNER_CACHE = /^.*[\\/](?:_npx[\\/][^\\/]+|dlx[\\/][\da-z]{26,}[\\/][^\\/]+)(?=[\\/]node_modules[\\/])/;
 
 export function lastingPath(): string {
   const folders = (process.env.PATH ?? '').split(delimiter).filter((each) => isAbsolute(each) && !PASSING.test(each));
@@ -18,9 +19,9 @@ export function nodePath(): string {
   return named && realpathSync(named) === realpathSync(process.execPath) ? named : process.execPath;
 }
 
-/** The arguments with which npx fetches the same package again, if it was npx that started the server. */
+/** The arguments with which npx fetches the same package again, if the server was started from such a cache. */
 function npxArguments({ name, script }: Server): string[] | undefined {
-  const cache = NPX_CACHE.exec(script)?.[0];
+  const cache = RUNNER_CACHE.exec(script)?.[0];
   if (cache === undefined) return undefined;
   const manifest: { dependencies: Record<string, string> } = JSON.parse(
     readFileSync(join(cache, 'package.json'), 'utf8'),
@@ -39,7 +40,7 @@ function npxScript(): string {
   return bundled ?? join(dirname(String(process.env.npm_execpath)), 'npx-cli.js');
 }
 
-/** The words that start a server. npx's cache is never named, as it may be emptied at any time. */
+/** The words that start a server. A cache is never named, as it may be emptied at any time. */
 export function launcherOf(server: Server, shared: boolean): string[] {
   const viaNpx = npxArguments(server);
   if (shared) return viaNpx ? ['npx', ...viaNpx] : [server.name];

@@ -62,9 +62,12 @@ describe('an entry', () => {
     });
   });
 
-  test('names the package and not the cache when npx started the server', async () => {
+  test.each([
+    ['npx', '_npx/0a1b'],
+    ['pnpm dlx', `pnpm/dlx/${'0a1b'.repeat(8)}/mygrwx7k-7i6`],
+  ])('names the package and not the cache when %s started the server', async (_, place) => {
     const user = newUser();
-    const cache = join(tempFolder(), '_npx/0a1b');
+    const cache = join(tempFolder(), place);
     const script = join(cache, 'node_modules/@troika-mcp/cli-runner/dist/main.js');
     cpSync(dirname(RUNNER), dirname(script), { recursive: true });
     writeFiles(cache, {
@@ -77,7 +80,7 @@ describe('an entry', () => {
     expect(args.join(' ')).toMatch(
       /npx-cli\.js --yes .*--package=@troika-mcp\/cli-runner@0\.1\.0 cli-runner --max-wait/,
     );
-    expect(user.text('.mcp.json') + user.text('.claude/settings.local.json')).not.toContain('_npx');
+    expect(user.text('.mcp.json') + user.text('.claude/settings.local.json')).not.toContain(place);
   });
 });
 
