@@ -30,8 +30,11 @@ is_light() {
 use_libraries() {
   npm install "$(tarball core)" "$(tarball agent-comms)" @types/node@20 zod@4 &&
     cp "$repository/scripts/library-use.mts" use.ts &&
-    "$repository/node_modules/.bin/tsc" --strict --module nodenext --types node use.ts &&
-    XDG_STATE_HOME=$PWD node use.js
+    sed -n '/^```ts/,/^```/{/^```/!p}' "$repository/packages/core/README.md" >napper.ts &&
+    "$repository/node_modules/.bin/tsc" --strict --module nodenext --types node use.ts napper.ts &&
+    XDG_STATE_HOME=$PWD node use.js &&
+    XDG_STATE_HOME=$PWD node napper.js call nap --seconds 0 &&
+    XDG_CONFIG_HOME=$PWD node napper.js init --client codex --hooks
 }
 
 step 'build' npx pnpm build

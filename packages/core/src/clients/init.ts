@@ -47,7 +47,7 @@ async function configureClients(own: Server, program: Command, flags: InitFlags)
     }
     return;
   }
-  if (flags.hooks && !flags.remove && clients.some((client) => client.hooks)) installHookScript(own.script);
+  if (flags.hooks && !flags.remove && clients.some((client) => client.hooks)) installHookScript();
   const changed = [...files.values()].filter((file) => file.isChanged);
   for (const file of changed) {
     file.save();

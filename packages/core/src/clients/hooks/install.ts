@@ -16,8 +16,9 @@ const IDLE_SECONDS = 8 * 3600;
 const installedScript = (): string => join(configFolder('hooks'), SCRIPT_NAME);
 
 /** One copy speaks for all the servers, so it is kept apart from their packages, any of which may be removed. */
-export function installHookScript(serverScript: string): void {
-  const script = readFileSync(join(serverScript, '..', SCRIPT_NAME), 'utf8');
+export function installHookScript(): void {
+  // It is built one folder above this code: in an app's `dist`, or in the published core's `dist/clients`.
+  const script = readFileSync(new URL(`../${SCRIPT_NAME}`, import.meta.url), 'utf8');
   const installed = readIfPresent(installedScript());
   if (installed?.toString() !== script) replaceFile(installedScript(), installed, script);
 }
