@@ -1,6 +1,7 @@
 import { mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from '../confinement/temporary-folder.ts';
+import { linkWorktree } from '../git/link-worktree.ts';
 import { runGit } from '../git/run-git.ts';
 import { stageAll, type Worktree } from '../git/stage-all.ts';
 import type { Clone } from './clone.ts';
@@ -18,10 +19,7 @@ export async function checkOut(clone: Clone, folder: string, commit: string, tre
   await writeFile(join(worktree.gitDir, 'commondir'), `${clone.gitDir}\n`);
   await writeFile(join(worktree.gitDir, 'HEAD'), `${commit}\n`);
   await rm(join(worktree.gitDir, 'index.lock'), { force: true });
-  // Whatever stands here may be a link that a command left.
-  const pointer = join(worktree.workTree, '.git');
-  await rm(pointer, { recursive: true, force: true });
-  await writeFile(pointer, `gitdir: ${worktree.gitDir}\n`, { flag: 'wx' });
+  await linkWorktree(worktree);
   // Staged first, so that files which `tree` lacks are removed.
   await stageAll(worktree);
   await runGit(worktree, ['read-tree', '--reset', '-u', tree]);

@@ -5,27 +5,37 @@ import { resolveInWorkspace } from '@troika-mcp/core/validation';
 import { type Confinement, confine } from './confinement.ts';
 import { cachedFolder } from './folder-cache.ts';
 import { linkModules } from './link-modules.ts';
-import { isInstalled, isManifest, withBaseCommands } from './manifests.ts';
+import {
+  dependenciesOf,
+  isInstalled,
+  isManifest,
+  readPackageJson,
+  withBaseCommands,
+  withoutPrepareScripts,
+} from './manifests.ts';
 import { packageManagerOf } from './package-managers.ts';
 import { type InstallSettings, runInstall, SCRIPTS_OFF } from './run-install.ts';
-import { type Change, overlay } from './tree-store.ts';
+import { type Change, differingPaths, overlay } from './tree-store.ts';
 
 const CACHE_VERSION = 1;
 
-/** Installs beside the base's code, so that nothing of the change but its manifests ever meets the network. */
+/**
+ * Installs beside the base's code, so that nothing of the change but its manifests ever meets the network.
+ * Gives the command used, if there is anything to install.
+ */
 export async function installForNode(
   target: Confinement,
   change: Change,
   settings: InstallSettings,
-  changed: boolean,
-): Promise<string> {
+): Promise<string | undefined> {
   const { store, base, head } = change;
+  const manifest = await readPackageJson(store, head);
+  const isWorkspace = manifest.workspaces !== undefined || base.has('pnpm-workspace.yaml');
+  if (!isWorkspace && Object.keys(dependenciesOf(manifest)).length === 0) return undefined;
+  const changed = differingPaths(base, head).some(isManifest);
   const manager = packageManagerOf(base.has('package.json') ? base : head);
-  const tree = await withBaseCommands(
-    store,
-    overlay(base, head, (path) => isManifest(path) && !isInstalled(path)),
-    base,
-  );
+  const manifests = overlay(base, head, (path) => isManifest(path) && !isInstalled(path));
+  const tree = changed ? await withoutPrepareScripts(store, await withBaseCommands(store, manifests, base)) : base;
   const unchanged = base.has(manager.lockfile) ? manager.frozen : manager.update;
   const line = changed ? `${manager.update} ${manager.noScripts}` : unchanged;
   const key = [CACHE_VERSION, process.version, line, [...tree].sort()];

@@ -1,41 +1,47 @@
-import { runGit } from '../git/run-git.ts';
-import { stageAll, type Worktree } from '../git/stage-all.ts';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { TroikaError } from '@troika-mcp/core/validation';
+import { linkWorktree } from '../git/link-worktree.ts';
+import type { Worktree } from '../git/stage-all.ts';
 import type { Confinement } from './confinement.ts';
+import { Copy } from './copy.ts';
 import { installForNode } from './install-for-node.ts';
-import { dependenciesOf, isManifest, readPackageJson } from './manifests.ts';
-import { type InstallSettings, SCRIPTS_OFF } from './run-install.ts';
-import { runSetup } from './run-setup.ts';
-import { type Change, differingPaths, listTree, TreeStore } from './tree-store.ts';
+import type { InstallSettings } from './run-install.ts';
+import { buildOffline, fetchWithSetup } from './run-setup.ts';
+import { removeFolder } from './temporary-folder.ts';
+import { type Change, listTree, TreeStore } from './tree-store.ts';
 
-/** Makes the dependencies of `change.head` available in the confinement. Gives the command used, if any. */
-export async function provideDependencies(
-  target: Confinement,
-  change: Change,
-  settings: InstallSettings,
-): Promise<string | undefined> {
-  const { setup } = settings;
-  if (setup === false) return undefined;
-  const changed = differingPaths(change.base, change.head).some(isManifest);
-  if (setup === undefined) {
-    const manifest = await readPackageJson(change.store, change.head);
-    const isWorkspace = manifest.workspaces !== undefined || change.base.has('pnpm-workspace.yaml');
-    const hasAny = isWorkspace || Object.keys(dependenciesOf(manifest)).length > 0;
-    return hasAny ? installForNode(target, change, settings, changed) : undefined;
-  }
-  await runSetup(target, setup, change, { ...settings, env: changed ? SCRIPTS_OFF : {} });
-  return setup;
+/** Git would spare a `.git` at any depth, and a program or a setting could wait in one for the network. */
+async function empty(folder: string): Promise<string[]> {
+  for (const name of await readdir(folder)) await removeFolder(join(folder, name));
+  return readdir(folder);
 }
 
-/** Installs what the worktree, as it stands, depends on. Says what it did, in a line. */
+/** Has a linked worktree hold nothing but the base while its setup has the network. */
+async function setUpInPlace(
+  confinement: Confinement,
+  { gitDir, workTree }: Worktree,
+  change: Change,
+  settings: InstallSettings & { setup: string },
+): Promise<boolean> {
+  const [[left]] = await Promise.all([empty(workTree), confinement.emptyScratch()]);
+  const copy = new Copy(change.store, workTree, new Map());
+  try {
+    if (left) throw new TroikaError('INSTALL_FAILED', `${left} cannot be removed.`, { next: 'Make it writable.' });
+    await copy.show(change.base);
+    return await fetchWithSetup(confinement, copy, change, settings);
+  } finally {
+    await copy.show(change.head);
+    await linkWorktree({ gitDir, workTree });
+  }
+}
+
+/** Installs what a linked worktree, as it stands, depends on. Says what it did, in a line. */
 export async function installDependencies(
   confinement: Confinement,
   { worktree, base, ...settings }: InstallSettings & { worktree: Worktree; base: string },
 ): Promise<string> {
-  if (settings.setup) {
-    // Earlier commands could have left a program or a setting for the setup to find, once it has the network.
-    await stageAll(worktree);
-    await Promise.all([runGit(worktree, ['clean', '-ffdxq']), confinement.emptyScratch()]);
-  }
+  const { setup } = settings;
   const store = await TreeStore.borrowing(worktree);
   try {
     const change = {
@@ -43,7 +49,9 @@ export async function installDependencies(
       base: await listTree(worktree, base),
       head: await listTree(store, await store.snapshot(worktree)),
     };
-    const line = await provideDependencies(confinement, change, settings);
+    const line = setup ?? (await installForNode(confinement, change, settings));
+    const repeatsSetup = setup ? await setUpInPlace(confinement, worktree, change, { ...settings, setup }) : false;
+    await buildOffline(confinement, settings, repeatsSetup);
     return line ? `Installed with \`${line}\`.` : 'There is nothing to install.';
   } finally {
     await store.close();

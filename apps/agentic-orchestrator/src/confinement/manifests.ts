@@ -15,7 +15,9 @@ export interface PackageJson {
 
 /** Matches these names, or globs, in any folder and in any letter case. */
 export function anywhere(names: string): (path: string) => boolean {
-  const matches = picomatch(`**/{${names.trim().split(/\s+/).join(',')}}`, { dot: true, nocase: true });
+  const globs = names.trim().split(/\s+/);
+  // One pattern is quicker than many, but braces around a single name would be taken literally.
+  const matches = picomatch(`**/${globs.length > 1 ? `{${globs.join(',')}}` : globs[0]}`, { dot: true, nocase: true });
   return (path) => matches(path);
 }
 
@@ -71,4 +73,14 @@ export async function withBaseCommands(
     restoredFiles.set(path, await store.store(`${JSON.stringify(restored, null, indent)}\n`));
   }
   return restoredFiles.size > 0 ? new Map([...tree, ...restoredFiles]) : tree;
+}
+
+/** npm 10 runs a local package's `prepare` even with scripts off, and a changed manifest can say what that calls. */
+export async function withoutPrepareScripts(store: TreeStore, tree: Tree): Promise<Tree> {
+  const result = new Map(tree);
+  for (const path of [...tree.keys()].filter(isPackageJson)) {
+    const manifest = await readPackageJson(store, tree, path);
+    if (manifest.scripts?.prepare) result.set(path, await store.store(JSON.stringify({ ...manifest, scripts: {} })));
+  }
+  return result;
 }

@@ -4,6 +4,8 @@ import { type ConfinedOptions, type Confinement, describeEnd } from './confineme
 export interface InstallSettings {
   /** The configured command. Without one, a Node project's own package manager is used. */
   setup?: string | false | undefined;
+  /** What builds the code, if the setup does not. */
+  build?: string | false | undefined;
   cacheFolder: string;
   signal?: AbortSignal | undefined;
   timeoutMs?: number | undefined;

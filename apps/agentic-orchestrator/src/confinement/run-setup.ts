@@ -1,58 +1,63 @@
-import { posix } from 'node:path';
 import { TroikaError } from '@troika-mcp/core/validation';
-import type { ConfinedOptions, Confinement } from './confinement.ts';
-import { filesRunBy } from './files-run-by.ts';
-import { anywhere, isManifest, isRegistrySetting, withBaseCommands } from './manifests.ts';
-import { runInstall } from './run-install.ts';
-import { type Change, differingPaths, type Tree } from './tree-store.ts';
+import { type Confinement, describeEnd } from './confinement.ts';
+import type { Copy } from './copy.ts';
+import { downloadsFor } from './downloads.ts';
+import { isManifest, withoutPrepareScripts } from './manifests.ts';
+import { type InstallSettings, isInstallFailure, runInstall, SCRIPTS_OFF } from './run-install.ts';
+import { type Change, differingPaths } from './tree-store.ts';
 
-/** What an install may run without naming it. */
-const isBuildScript = anywhere('*.sh *.bash *.mk Makefile GNUmakefile setup.py');
+/** These have package managers use what they have fetched, without first waiting for a registry. */
+const OFFLINE: Record<string, string> = {
+  npm_config_offline: 'true',
+  pnpm_config_offline: 'true',
+  CARGO_NET_OFFLINE: 'true',
+  GOPROXY: 'off',
+  PIP_NO_INDEX: '1',
+  UV_OFFLINE: '1',
+};
 
-/** These edits are meant to alter the setup, so running the base's in silence would mislead. */
-async function refuseEdited(setup: string, { store, base, head }: Change): Promise<void> {
-  const named = filesRunBy(setup);
-  const edited = differingPaths(base, head).filter((path) => isRegistrySetting(path) || named.includes(path));
-  if (/\b(npm run|pnpm|yarn|bun)\b/.test(setup)) {
-    edited.push(...differingPaths(head, await withBaseCommands(store, head, base, (path) => !base.has(path))));
-  }
-  if (edited.length === 0) return;
-  throw new TroikaError('INSTALL_FAILED', `${edited[0]} differs from the base, and would steer \`${setup}\`.`, {
-    next: 'Undo that edit.',
-  });
-}
+const IF_IT_NEEDS_THE_NETWORK =
+  'If it failed for want of the network, set checks.build to the part that builds, or to false. ' +
+  'A new dependency is fetched only by a plain install command in checks.setup; any other must be merged first.';
 
 /**
- * What the setup sees in place of the change's files: the base's scripts, and new files empty. Edited source stays,
- * or a setup that builds it would have the checks test the base.
+ * The part of a configured setup that has the network, and so sees none of the change's code. `copy` must hold the
+ * base and nothing else. Says whether the setup has yet to be run on the change.
  */
-async function standIns(setup: string, { store, base, head }: Change): Promise<Tree> {
-  const scripts = filesRunBy(setup).filter((path) => base.has(path));
-  const folders = scripts.map((path) => `${posix.dirname(path)}/`);
-  const isLoaded = (path: string): boolean => isBuildScript(path) || folders.some((folder) => path.startsWith(folder));
-  const empty = await store.store('');
-  return new Map(
-    differingPaths(base, head).flatMap((path): [string, string][] => {
-      if (!head.has(path) || (isManifest(path) && !isBuildScript(path))) return [];
-      return isLoaded(path) || !base.has(path) ? [[path, base.get(path) ?? empty]] : [];
-    }),
-  );
+export async function fetchWithSetup(
+  target: Confinement,
+  copy: Copy,
+  change: Change,
+  { setup, build, signal, timeoutMs }: InstallSettings & { setup: string },
+): Promise<boolean> {
+  const downloads = await downloadsFor(setup, change);
+  let isWhole = true;
+  await runInstall(target, setup, { signal, timeoutMs }).catch((error: unknown) => {
+    // The change's manifests may be what mends it.
+    if (!isInstallFailure(error) || downloads.length === 0) throw error;
+    isWhole = false;
+  });
+  for (const { line, tree } of downloads) {
+    await copy.show(await withoutPrepareScripts(change.store, tree));
+    await runInstall(target, line, { signal, timeoutMs, env: SCRIPTS_OFF });
+  }
+  const changed = differingPaths(change.base, change.head);
+  if (build === undefined) return changed.length > 0;
+  const fetched = new Set(differingPaths(change.base, downloads.at(-1)?.tree ?? change.base));
+  return !isWhole || changed.some((path) => isManifest(path) && !fetched.has(path));
 }
 
-/** Runs a configured setup in place. It has the network, so the change's code is kept from what it may load. */
-export async function runSetup(
+/** Builds the code that `target` holds, with no network. Without this, checks could test a build of the base. */
+export async function buildOffline(
   target: Confinement,
-  setup: string,
-  change: Change,
-  options: ConfinedOptions,
+  { setup, build, signal, timeoutMs }: InstallSettings,
+  repeatsSetup: boolean,
 ): Promise<void> {
-  const { store, head } = change;
-  await refuseEdited(setup, change);
-  const replaced = await standIns(setup, change);
-  await store.checkOut(replaced, target.folder);
-  try {
-    await runInstall(target, setup, options);
-  } finally {
-    await store.checkOut(new Map([...head].filter(([path]) => replaced.has(path))), target.folder);
-  }
+  const run = async (line: string, where: string, next?: string): Promise<void> => {
+    const ran = await target.run(line, { signal, timeoutMs, env: OFFLINE });
+    if (ran.code === 0) return;
+    throw new TroikaError('INSTALL_FAILED', `\`${line}\` ${describeEnd(ran)}${where}:\n${ran.output}`, { next });
+  };
+  if (setup && repeatsSetup) await run(setup, ' when run again on the change, offline', IF_IT_NEEDS_THE_NETWORK);
+  if (build) await run(build, '');
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { cp, mkdir, writeFile } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Repository, runGit } from '../git/run-git.ts';
 import { stageAll, type Worktree } from '../git/stage-all.ts';
@@ -15,13 +15,17 @@ export interface Change {
   head: Tree;
 }
 
+/** The trees that git already has, which need not be written again. */
+const revisions = new WeakMap<Tree, string>();
+
 const idOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1);
 
-export function listTree(repository: Repository, revision: string): Promise<Tree> {
-  return runGit(repository, ['ls-tree', '-r', '-z', '--full-tree', '--end-of-options', revision]).then((listing) => {
-    const entries = listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g);
-    return new Map(Array.from(entries, ([, mode, id, path]) => [path as string, `${mode} ${id}`]));
-  });
+export async function listTree(repository: Repository, revision: string): Promise<Tree> {
+  const listing = await runGit(repository, ['ls-tree', '-r', '-z', '--full-tree', '--end-of-options', revision]);
+  const tree = new Map<string, string>();
+  for (const [, mode, id, path = ''] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g)) tree.set(path, `${mode} ${id}`);
+  if (/^[\da-f]{40,}$/.test(revision)) revisions.set(tree, revision);
+  return tree;
 }
 
 export async function readFromTree(repository: Repository, tree: Tree, path: string): Promise<string | undefined> {
@@ -88,15 +92,29 @@ export class TreeStore implements Repository {
     return `100644 ${await runGit(this, ['hash-object', '-w', '--stdin'], { input: content })}`;
   }
 
-  /** Writes the files of `tree` into `folder`, over any that are there. */
-  async checkOut(tree: Tree, folder: string): Promise<void> {
-    await mkdir(folder, { recursive: true });
-    if (tree.size === 0) return;
-    const worktree = { gitDir: this.gitDir, workTree: folder };
-    const env = { GIT_INDEX_FILE: join(this.gitDir, randomUUID()) };
+  /** Makes `folder` hold `tree`, where `index` tells git what it wrote there before, if anything. */
+  async checkOut(tree: Tree, folder: string, index = join(this.gitDir, randomUUID())): Promise<void> {
+    const revision =
+      revisions.get(tree) ??
+      (await runGit(this, ['write-tree'], { env: { GIT_INDEX_FILE: await this.#indexOf(tree) } }));
+    await runGit({ gitDir: this.gitDir, workTree: folder }, ['read-tree', '--reset', '-u', revision], {
+      env: { GIT_INDEX_FILE: index },
+    });
+  }
+
+  /** Turns a folder that holds `from` into one that holds `to`. Files that are the same in both are left alone. */
+  async switchFiles(from: Tree, to: Tree, folder: string): Promise<void> {
+    const paths = new Set(from === to ? [] : differingPaths(from, to));
+    if (paths.size === 0) return;
+    const partOf = (tree: Tree): Tree => new Map([...tree].filter(([path]) => paths.has(path)));
+    await this.checkOut(partOf(to), folder, await this.#indexOf(partOf(from)));
+  }
+
+  async #indexOf(tree: Tree): Promise<string> {
+    const index = join(this.gitDir, randomUUID());
     const input = Array.from(tree, ([path, entry]) => `${entry}\t${path}\0`).join('');
-    await runGit(worktree, ['update-index', '-z', '--index-info'], { env, input });
-    await runGit(worktree, ['checkout-index', '--all', '--force'], { env });
+    await runGit(this, ['update-index', '-z', '--index-info'], { env: { GIT_INDEX_FILE: index }, input });
+    return index;
   }
 
   close(): Promise<void> {

@@ -17,7 +17,13 @@ export const checksSchema = z.strictObject({
   setup: z
     .union([command, off], 'Write a command, or false')
     .optional()
-    .describe('Installs dependencies. It may use the network.'),
+    .describe(
+      "Installs dependencies. It has the network on the base's code, and is run again offline on the change's.",
+    ),
+  build: z
+    .union([command, z.literal(false)], 'Write a command, or false')
+    .optional()
+    .describe('Builds the code, offline. With this set, even to false, the setup is not run again to do so.'),
   lint: analysis,
   typecheck: analysis,
   test: z

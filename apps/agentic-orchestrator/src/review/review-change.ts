@@ -91,6 +91,7 @@ async function review(request: ReviewRequest, store: TreeStore, base: string): P
     cacheFolder,
     signal,
     setup: config.setup,
+    build: config.build,
     timeoutMs: config.timeoutSeconds && config.timeoutSeconds * 1000,
     hidden: [worktree.workTree, ...(request.hidden ?? [])],
     checkout: ownCheckout ? worktree.workTree : undefined,

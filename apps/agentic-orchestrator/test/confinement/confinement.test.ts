@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { tempFolder } from '@troika-mcp/testkit';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -116,22 +116,6 @@ describe('installing', () => {
       message: expect.stringContaining('absent'),
     });
   });
-
-  it('runs a configured setup in place, and not after what steers it was edited', async () => {
-    const { install, write, path } = await project();
-    const setup = 'echo "off=$npm_config_ignore_scripts" >log';
-    await install({ setup });
-    expect(readFileSync(path('log'), 'utf8')).toBe('off=\n');
-    write({ 'requirements.txt': 'more' });
-    await install({ setup });
-    expect(readFileSync(path('log'), 'utf8')).toBe('off=true\n');
-    write({ 'setup.sh': '', Makefile: '', 'package.json': { scripts: { setup: 'true' } } });
-    for (const edited of ['sh setup.sh', 'make deps', 'npm run setup']) {
-      await expect(install({ setup: edited })).rejects.toThrow('differs from the base');
-    }
-    rmSync(path('.npmrc'));
-    await expect(install({ setup })).rejects.toThrow('.npmrc differs from the base');
-  });
 });
 
 it("links a workspace's packages to the copy's own code, and never writes through a link", () => {
@@ -154,21 +138,4 @@ it("links a workspace's packages to the copy's own code, and never writes throug
   expect(readFileSync(join(target, 'node_modules/@scope/lib/code'), 'utf8')).toBe('new');
   expect(readFileSync(join(target, 'node_modules/@scope/dep/code'), 'utf8')).toBe('dep');
   expect(readdirSync(join(elsewhere, 'node_modules'))).toEqual(['kept']);
-});
-
-it('keeps new code, edited scripts and whatever commands left behind from a setup, which has the network', async () => {
-  const repository = checkout({
-    '.gitignore': 'ignored\nseen',
-    'tools/setup': 'cat tools/library new.py source.py ignored ~/.piprc >seen; true',
-    'tools/library': 'base ',
-    'source.py': 'old',
-  });
-  const change = { 'tools/library': 'EDITED', 'new.py': 'NEW', 'source.py': 'edited source' };
-  repository.write(change);
-  const confinement = await open(repository.worktree.workTree);
-  await confinement.run('echo LEFT | tee ignored ~/.piprc');
-  await installDependencies(confinement, { ...repository, base: 'main', setup: 'sh tools/setup' });
-  const read = (path) => readFileSync(repository.path(path), 'utf8');
-  expect(read('seen')).toBe('base edited source');
-  expect(Object.keys(change).map(read)).toEqual(Object.values(change));
 });

@@ -39,7 +39,7 @@ export async function performTask(
   attempt: Attempt,
 ): Promise<TaskResult> {
   const { clone, baseCommit, cacheFolder, hidden, system } = workshop;
-  const { limits, checks } = agent.config;
+  const { limits, checks: { setup, build } = {} } = agent.config;
   const { task, onto } = attempt;
   const name = taskName(assignment, attempt);
   const folder = join(workshop.folder, 'tasks', name);
@@ -56,7 +56,7 @@ export async function performTask(
   const signal = AbortSignal.any([agent.signal, timeUp]);
   const snapshot = (): Promise<string> => stageAll(worktree);
   const install = (): Promise<string> =>
-    installDependencies(confinement, { worktree, base: baseCommit, setup: checks?.setup, cacheFolder, signal });
+    installDependencies(confinement, { worktree, base: baseCommit, setup, build, cacheFolder, signal });
 
   let result: TaskResult;
   try {

@@ -15,7 +15,11 @@ export interface Protection {
 }
 
 export function protectionOf({ base, head }: Change, plan: CheckPlan, config: ChecksConfig): Protection {
-  const commands = [config.setup || '', ...plan.checks.flatMap(({ steps }) => steps.map(({ command }) => command))];
+  const commands = [
+    config.setup || '',
+    config.build || '',
+    ...plan.checks.flatMap(({ steps }) => steps.map(({ command }) => command)),
+  ];
   const named = new Set(commands.flatMap(filesRunBy));
   const isListed = config.protect?.length ? picomatch(config.protect, { dot: true }) : () => false;
   const isInNewPackage = (path: string): boolean => {

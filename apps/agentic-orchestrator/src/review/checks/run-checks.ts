@@ -1,4 +1,4 @@
-import { isManifest } from '../../confinement/manifests.ts';
+import { isManifest, isPackageJson } from '../../confinement/manifests.ts';
 import { isInstallFailure } from '../../confinement/run-install.ts';
 import type { Tree } from '../../confinement/tree-store.ts';
 import type { ChangedFile } from '../diff.ts';
@@ -25,10 +25,12 @@ export interface CheckRun {
   onProgress?: ((text: string) => void) | undefined;
 }
 
-/** The audit has the network, so it ends before any of the change's code can run. A benchmark needs quiet. */
+/** A benchmark needs quiet. */
 const LATER_STAGES: CheckName[][] = [['lint', 'typecheck'], ['test'], ['bench']];
 
 const SYNTAX_ERROR = /^TS1(00[2359]|010|109|110|12[678]|13[1-9]|160|161|434)$/;
+
+const isNodeAudit = ({ steps }: Check): boolean => steps.every(({ tool }) => tool === 'node-audit');
 
 export async function timed(command: string | null, work: () => Promise<Outcome>): Promise<TimedOutcome> {
   const started = performance.now();
@@ -73,8 +75,7 @@ async function conclude(check: Check, site: Site, { sites, files, isTarget, onPr
   if (name === 'bench') return benchmark(command, site, sites);
   const measurement = await runCheck(check, site);
   const issues = measurement.issues.filter(({ file }) => name !== 'lint' || file === '' || isTarget(file));
-  const hasSameDependencies =
-    check.steps.every(({ tool }) => tool === 'node-audit') && !files.some(({ path }) => isManifest(path));
+  const hasSameDependencies = isNodeAudit(check) && !files.some(({ path }) => isManifest(path));
   if (issues.length === 0 || hasSameDependencies) return outcomeOf(name, measurement, []);
   onProgress?.(`Comparing ${name} with the base`);
   const old = await sites.baseIssues(check);
@@ -82,42 +83,73 @@ async function conclude(check: Check, site: Site, { sites, files, isTarget, onPr
   return outcomeOf(name, { ...measurement, failure }, newIssues(issues, old, files));
 }
 
+/** The audit has the network, so it is shown the base's code with the change's lists of dependencies. */
+function audit(check: Check, site: OpenSite, run: CheckRun): Promise<Outcome> {
+  if (check.steps.length === 0) return conclude(check, site, run);
+  return site.withoutCode(async (shown) => {
+    const manifests = run.files.map(({ path }) => path).filter(isManifest);
+    const isWithheld = (path: string): boolean => !isPackageJson(path) && shown.get(path) !== run.tree.get(path);
+    const isBlind = manifests.length > 0 && manifests.every(isWithheld) && !isNodeAudit(check);
+    return isBlind
+      ? notMeasured('audit', `it has the network, so it is not shown ${manifests[0]}, which can run code`)
+      : conclude(check, site, run);
+  });
+}
+
+function failedSetup(error: unknown, summary: string): Outcome {
+  if (!isInstallFailure(error)) throw error;
+  const output = [error.message, error.next].filter(Boolean).join('\n');
+  return outcomeOf('setup', { issues: [], failure: { status: 'crashed', summary, output } }, []);
+}
+
 /** Installs, then runs each check on the change. The base is checked only when there is something to compare. */
 export async function runChecks(run: CheckRun): Promise<TimedOutcome[]> {
   const { checks, sites } = run;
-  let site: OpenSite | undefined;
+  let site = undefined as OpenSite | undefined;
   run.onProgress?.('Preparing a copy of the change');
-  const setup = await timed(null, async () => {
+  let setup = await timed(null, async () => {
     try {
       site = await sites.open(run.tree);
       const hasOwnDependencies = site.installedWith && run.files.some(({ path }) => isManifest(path));
       const findings = hasOwnDependencies ? await replacedPrograms(site, sites) : [];
-      const summary = site.installedWith ? 'installed' : 'nothing to install';
-      return { name: 'setup', status: findings.length > 0 ? 'failed' : 'passed', summary, findings };
+      if (findings.length > 0) return { name: 'setup', status: 'failed', summary: 'a program was replaced', findings };
+      return {
+        name: 'setup',
+        status: 'passed',
+        summary: site.installedWith ? 'installed' : 'nothing to install',
+        findings,
+      };
     } catch (error) {
-      if (!isInstallFailure(error)) throw error;
-      const failure = {
-        status: 'crashed',
-        summary: 'the dependencies could not be installed',
-        output: error.message,
-      } as const;
-      return outcomeOf('setup', { issues: [], failure }, []);
+      return failedSetup(error, 'the dependencies could not be installed');
     }
   });
-  const stage = async (names: CheckName[]): Promise<TimedOutcome[]> => {
+  const stage = async (names: CheckName[], open: OpenSite | undefined): Promise<TimedOutcome[]> => {
     const running = checks
       .filter(({ name }) => names.includes(name))
       .map((check) =>
-        timed(commandOf(check), async () =>
-          site ? conclude(check, site, run) : notMeasured(check.name, setup.summary),
-        ),
+        timed(commandOf(check), async () => {
+          if (!open) return notMeasured(check.name, setup.summary);
+          return (check.name === 'audit' ? audit : conclude)(check, open, run);
+        }),
       );
     // Nothing may still be running when a failure has the copies removed.
     await Promise.allSettled(running);
     return Promise.all(running);
   };
-  const outcomes = [{ ...setup, command: site?.installedWith ?? null }, ...(await stage(['audit']))];
-  if (site) await sites.prepare(site);
-  for (const names of LATER_STAGES) outcomes.push(...(await stage(names)));
-  return outcomes;
+  const command = site?.installedWith ?? null;
+  // Before any of the change's code has run, and never with a program that it has replaced.
+  const outcomes = await stage(['audit'], setup.status === 'passed' ? site : undefined);
+  const built = await timed(command, async () => {
+    try {
+      await site?.build();
+      return setup;
+    } catch (error) {
+      site = undefined;
+      const failed = failedSetup(error, 'the change could not be built');
+      return { ...failed, findings: [...setup.findings, ...failed.findings] };
+    }
+  });
+  setup = { ...built, seconds: Math.round((setup.seconds + built.seconds) * 1000) / 1000 };
+  for (const names of LATER_STAGES) outcomes.push(...(await stage(names, site)));
+  return [setup, ...outcomes];
 }

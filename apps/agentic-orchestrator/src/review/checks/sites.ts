@@ -2,11 +2,14 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type Confinement, confine } from '../../confinement/confinement.ts';
+import { Copy } from '../../confinement/copy.ts';
+import { withDependencyLists } from '../../confinement/dependency-lists.ts';
 import { cachedFolder } from '../../confinement/folder-cache.ts';
-import { provideDependencies } from '../../confinement/install.ts';
+import { installForNode } from '../../confinement/install-for-node.ts';
 import { linkModules } from '../../confinement/link-modules.ts';
 import { isManifest, isPackageJson } from '../../confinement/manifests.ts';
 import { type InstallSettings, isInstallFailure } from '../../confinement/run-install.ts';
+import { buildOffline, fetchWithSetup } from '../../confinement/run-setup.ts';
 import { removeFolder, temporaryFolder } from '../../confinement/temporary-folder.ts';
 import { type Change, overlay, type Tree } from '../../confinement/tree-store.ts';
 import { isCheckConfig } from '../file-kinds.ts';
@@ -24,6 +27,10 @@ export interface SiteSettings extends InstallSettings {
 
 export interface OpenSite extends Site {
   installedWith: string | undefined;
+  /** Takes the change's code away while `work` has the network. Not after `build`, which may leave some anywhere. */
+  withoutCode<Result>(work: (shown: Tree) => Promise<Result>): Promise<Result>;
+  /** The first of this copy's code to run. Rejects with `INSTALL_FAILED` if a configured command fails. */
+  build(): Promise<void>;
 }
 
 const CACHE_VERSION = 1;
@@ -32,6 +39,12 @@ class BaseFailure extends Error {}
 
 /** A linked package needs the rest of the `node_modules` that it is in. */
 const withItsDependencies = (path: string): string => realpathSync(path).replace(/(?<=\/node_modules)\/.*/, '');
+
+function borrowModules(checkout: string, confinement: Confinement, tree: Tree): void {
+  const { folders, outside } = linkModules(checkout, confinement.folder, tree);
+  const linked = outside.filter((path) => existsSync(path)).flatMap((path) => [path, withItsDependencies(path)]);
+  confinement.allowReading([...folders, ...linked]);
+}
 
 /** Differs after an install anywhere in the checkout, which may change what a check finds in the base. */
 function installationMark(checkout: string, tree: Tree): unknown[] {
@@ -56,44 +69,45 @@ export class Sites {
 
   /** `tree`, with the dependencies that `declared` names. Rejects with `INSTALL_FAILED` if they cannot be had. */
   async open(tree: Tree, declared: Tree = this.#change.head): Promise<OpenSite> {
-    const { hidden, plan, covered, signal, timeoutMs } = this.#settings;
+    const settings = this.#settings;
+    const { hidden, plan, covered, setup, signal, timeoutMs } = settings;
+    const { store, base } = this.#change;
     const folder = await temporaryFolder();
     const confinement = await confine(folder, { hidden }).catch(async (error: unknown) => {
       await removeFolder(folder);
       throw error;
     });
     this.#opened.push(confinement);
+    const first = setup ? base : tree;
+    await store.checkOut(first, folder);
+    const copy = new Copy(store, folder, first);
     // A file such as pyproject.toml is the change's for the install, and the base's for the checks.
     const servesBoth = (path: string): boolean => tree.has(path) && isManifest(path) && isCheckConfig(path);
-    const { store, base } = this.#change;
-    const head = overlay(tree, declared, servesBoth);
-    await store.checkOut(head, folder);
-    let installedWith: string | undefined;
-    if (this.#borrowed) {
-      const { folders, outside } = linkModules(this.#borrowed, folder, tree);
-      confinement.allowReading([
-        ...folders,
-        ...outside.filter((path) => existsSync(path)).flatMap((path) => [path, withItsDependencies(path)]),
-      ]);
-    } else {
-      installedWith = await provideDependencies(confinement, { store, base, head }, this.#settings);
-    }
-    if (head !== tree)
-      await store.checkOut(new Map([...tree].filter(([path, entry]) => head.get(path) !== entry)), folder);
-    return { confinement, tree, plan, covered, signal, timeoutMs, installedWith };
-  }
-
-  /** Redoes, offline and on this copy's code, what the base's install scripts generate. A check will miss what fails. */
-  async prepare({ confinement, plan, signal, timeoutMs }: Site): Promise<void> {
-    if (this.#settings.setup !== undefined) return;
-    for (const line of [plan.scripts.postinstall, plan.scripts.prepare]) {
-      if (typeof line === 'string') await confinement.run(line, { signal, timeoutMs });
-    }
+    const change = { store, base, head: overlay(tree, declared, servesBoth) };
+    const repeatsSetup = setup ? await fetchWithSetup(confinement, copy, change, { ...settings, setup }) : false;
+    await copy.show(tree);
+    if (this.#borrowed) borrowModules(this.#borrowed, confinement, tree);
+    const installs = setup === undefined && !this.#borrowed;
+    return {
+      ...{ confinement, tree, plan, covered, signal, timeoutMs },
+      installedWith: installs ? await installForNode(confinement, change, settings) : setup || undefined,
+      async withoutCode(work) {
+        const lists = await withDependencyLists(change);
+        return copy.showing(lists, () => work(lists));
+      },
+      async build() {
+        // What the base's install scripts generate is redone on this code. A check will miss what fails.
+        for (const line of setup === undefined ? [plan.scripts.postinstall, plan.scripts.prepare] : []) {
+          if (typeof line === 'string') await confinement.run(line, { signal, timeoutMs });
+        }
+        await copy.showing(change.head, () => buildOffline(confinement, settings, repeatsSetup));
+      },
+    };
   }
 
   base(): Promise<Site> {
     this.#base ??= this.open(this.#change.base, this.#change.base).then(async (site) => {
-      await this.prepare(site);
+      await site.build();
       return { ...site, covered: [] };
     });
     return this.#base;
@@ -106,11 +120,11 @@ export class Sites {
       if (failure && issues.length === 0) throw new BaseFailure();
       return issues;
     };
-    const { cacheFolder, setup, signal } = this.#settings;
+    const { cacheFolder, setup, build, signal } = this.#settings;
     try {
       if (check.name === 'audit') return await measure();
       const installed = this.#borrowed && installationMark(this.#borrowed, this.#change.base);
-      const key = [CACHE_VERSION, process.version, check, setup, installed, [...this.#change.base]];
+      const key = [CACHE_VERSION, process.version, check, setup, build, installed, [...this.#change.base]];
       const folder = await cachedFolder(join(cacheFolder, 'base-results'), key, async (empty) =>
         writeFile(join(empty, 'issues.json'), JSON.stringify(await measure())),
       );
