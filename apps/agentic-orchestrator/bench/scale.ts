@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 import { execFileSync } from 'node:child_process';
-import { StdioClient, writeFiles } from '@troika-mcp/testkit';
+import { StdioClient, tempFolder, writeFiles } from '@troika-mcp/testkit';
 import { median, ms, type Row, soak, timed } from '@troika-mcp/testkit/bench';
 import { finished } from '../test/stage/finished.ts';
 import { Stage, tinyProject } from '../test/stage/stage.ts';
@@ -15,7 +15,7 @@ function sources(count: number, version: number): Record<string, string> {
   return Object.fromEntries(Array.from({ length: count }, (_, file) => [`src/${file % 500}/${file}.ts`, source(file)]));
 }
 
-/** The floor is what no isolated review can spare: git writing one copy of the files, and its removal. */
+/** The first review writes the private copy that later ones update. Each round changes every changed file again. */
 export async function benchLargeDiff(report: (row: Row) => void): Promise<void> {
   const stage = await start();
   const shell = (line: string): unknown => execFileSync('sh', ['-c', line], { cwd: stage.checkout });
@@ -23,22 +23,26 @@ export async function benchLargeDiff(report: (row: Row) => void): Promise<void> 
   // This has git write one pack, as a clone has, and not a file for each object.
   shell('git -c core.bigFileThreshold=1 add --all');
   shell('git -c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit --quiet -m Grow');
-  writeFiles(stage.checkout, sources(CHANGED, 2));
-  const [ours, floor] = [[], []] as [number[], number[]];
-  for (let round = 0; round < 3; round++) {
-    const review = (): Promise<void> =>
-      stage
-        .cli(['review', '--base', 'main'], { ANTHROPIC_API_KEY: '' })
-        .then(({ status, stdout }) => assert.equal(status, 0, stdout));
-    ours.push(await timed(review));
-    floor.push(
+  const review = (version: number): Promise<number> => {
+    writeFiles(stage.checkout, sources(CHANGED, version));
+    return timed(async () => {
+      const { status, stdout } = await stage.cli(['review', '--base', 'main'], { ANTHROPIC_API_KEY: '' });
+      assert.equal(status, 0, stdout);
+    });
+  };
+  const [first, ours, bare] = [[], [], []] as [number[], number[], number[]];
+  for (let round = 1; round <= 3; round++) {
+    stage.state = tempFolder();
+    first.push(await review(2 * round));
+    ours.push(await review(2 * round + 1));
+    bare.push(
       await timed(async () => shell('d=$(mktemp -d) && git checkout-index --all --prefix="$d/" && rm -r "$d"')),
     );
   }
   await stage.close();
   report({
-    measure: `Review of ${CHANGED} changed files among ${FILES}: the command / one bare copy`,
-    result: `${ms(median(ours))} / ${ms(median(floor))}`,
+    measure: `Review of ${CHANGED} changed files among ${FILES}: the command / its first run / one bare copy`,
+    result: [ours, first, bare].map((times) => ms(median(times))).join(' / '),
     target: `under ${ms(TARGET_MS)}`,
     met: median(ours) < TARGET_MS,
   });

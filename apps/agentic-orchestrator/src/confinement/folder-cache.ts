@@ -1,18 +1,18 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { lutimes, mkdir, mkdtemp, realpath, rm, symlink, utimes } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { errnoOf } from '@troika-mcp/core/validation';
+import { digestOf } from '../text/digest.ts';
 import { removeIdle } from './remove-idle.ts';
 import { removeFolder } from './temporary-folder.ts';
 
-const KEPT_DAYS = 3;
+export const CACHE_DAYS = 3;
 const filling = new Map<string, Promise<void>>();
 
 /** Filled under its final name, since installs record their own path, and published by one atomic link. */
 async function create(cache: string, link: string, fill: (folder: string) => Promise<void>): Promise<void> {
   await mkdir(cache, { recursive: true, mode: 0o700 });
-  await removeIdle(cache, KEPT_DAYS);
+  await removeIdle(cache, CACHE_DAYS);
   // Its folder may have been deleted by hand.
   if (!existsSync(link)) await rm(link, { force: true });
   const folder = await realpath(await mkdtemp(`${link}-`));
@@ -32,7 +32,7 @@ export async function cachedFolder(
   key: unknown,
   fill: (folder: string) => Promise<void>,
 ): Promise<string> {
-  const link = join(cache, createHash('sha256').update(JSON.stringify(key)).digest('hex').slice(0, 24));
+  const link = join(cache, digestOf(key));
   // Another caller's failure, or cancellation, is theirs: we then try for ourselves.
   while (filling.has(link)) await filling.get(link)?.catch(() => {});
   if (!existsSync(link)) {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { isInside } from '@troika-mcp/core/validation';
 import type { BaseAgent } from '../agents/agent.ts';
 import { readChange } from '../agents/review/review-agent.ts';
@@ -6,14 +5,14 @@ import { addModelReview, readDiff, reviewChange } from '../review/index.ts';
 import type { ReviewOutput } from '../review/review-output.ts';
 import type { Change } from '../run/results.ts';
 import type { Run } from '../run/run.ts';
+import { digestOf } from '../text/digest.ts';
 import { checkOutChange } from './current-change.ts';
 import { requestFor } from './plan.ts';
 import { surroundingsOf } from './write-code.ts';
 
 /** A review stands for as long as its commit, its checks and its scope are the same. */
 function subjectOf(run: Run, { commit }: Change, targetFiles?: string[]): string {
-  const terms = JSON.stringify([run.config.checks, targetFiles]);
-  return `${commit}:${createHash('sha256').update(terms).digest('hex').slice(0, 12)}`;
+  return `${commit}:${digestOf([run.config.checks, targetFiles])}`;
 }
 
 export function savedReview(run: Run, change: Change): ReviewOutput | undefined {

@@ -8,9 +8,9 @@ import { cachedFolder } from '../../confinement/folder-cache.ts';
 import { installForNode } from '../../confinement/install-for-node.ts';
 import { linkModules } from '../../confinement/link-modules.ts';
 import { isManifest, isPackageJson } from '../../confinement/manifests.ts';
+import { privateCopy } from '../../confinement/private-copy.ts';
 import { type InstallSettings, isInstallFailure } from '../../confinement/run-install.ts';
 import { buildOffline, fetchWithSetup } from '../../confinement/run-setup.ts';
-import { removeFolder, temporaryFolder } from '../../confinement/temporary-folder.ts';
 import { type Change, overlay, type Tree } from '../../confinement/tree-store.ts';
 import { isCheckConfig } from '../file-kinds.ts';
 import type { Reported } from '../reports/reported.ts';
@@ -57,7 +57,7 @@ export class Sites {
   readonly #change: Change;
   readonly #settings: SiteSettings;
   readonly #borrowed: string | undefined;
-  readonly #opened: Confinement[] = [];
+  readonly #closers: (() => Promise<void>)[] = [];
   #base: Promise<Site> | undefined;
 
   constructor(change: Change, settings: SiteSettings) {
@@ -72,14 +72,12 @@ export class Sites {
     const settings = this.#settings;
     const { hidden, plan, covered, setup, signal, timeoutMs } = settings;
     const { store, base } = this.#change;
-    const folder = await temporaryFolder();
-    const confinement = await confine(folder, { hidden }).catch(async (error: unknown) => {
-      await removeFolder(folder);
-      throw error;
-    });
-    this.#opened.push(confinement);
     const first = setup ? base : tree;
-    await store.checkOut(first, folder);
+    const place = [settings.checkout, tree === base];
+    const { folder, release } = await privateCopy(store, first, join(settings.cacheFolder, 'copies'), place);
+    this.#closers.push(release);
+    const confinement = await confine(folder, { hidden });
+    this.#closers.push(() => confinement.close());
     const copy = new Copy(store, folder, first);
     // A file such as pyproject.toml is the change's for the install, and the base's for the checks.
     const servesBoth = (path: string): boolean => tree.has(path) && isManifest(path) && isCheckConfig(path);
@@ -136,6 +134,6 @@ export class Sites {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#opened.flatMap((confinement) => [confinement.close(), removeFolder(confinement.folder)]));
+    await Promise.all(this.#closers.map((close) => close()));
   }
 }
