@@ -1,11 +1,12 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { MESSAGE_LIMIT } from '../validation/index.ts';
+import { hasMoreItems, MESSAGE_LIMIT } from '../validation/index.ts';
 import { type Incoming, idAtEdges, refusal, refusalOfMalformed } from './refusals.ts';
 
 const NEWLINE = 10;
 /** How much is kept of each end of an oversized line. */
 const EDGE_BYTES = 256;
+const ITEM_LIMIT = 200_000;
 
 /** Lines of JSON over stdio. A bad or oversized line is answered with an error and ends nothing. */
 export class StdioTransport implements Transport {
@@ -63,13 +64,15 @@ export class StdioTransport implements Transport {
     const line = Buffer.concat(this.#pieces);
     this.#pieces = [];
     this.#lineBytes = 0;
-    if (oversized) {
-      const id = idAtEdges(line.toString('utf8', 0, EDGE_BYTES), line.toString('utf8', EDGE_BYTES));
-      this.#refuse(ErrorCode.InvalidRequest, `A message may hold at most ${MESSAGE_LIMIT} bytes.`, id);
-    } else this.#receive(line.toString());
+    if (oversized) this.#refuseUnread(line.toString(), `${MESSAGE_LIMIT} bytes`);
+    else this.#receive(line.toString());
   }
 
   #receive(line: string): void {
+    if (hasMoreItems(line, ITEM_LIMIT)) {
+      this.#refuseUnread(line, `${ITEM_LIMIT} items in all of its lists and objects`);
+      return;
+    }
     let message: unknown;
     try {
       message = JSON.parse(line);
@@ -89,6 +92,11 @@ export class StdioTransport implements Transport {
     } catch {
       this.#refuse(ErrorCode.InvalidRequest, 'The message could not be read.');
     }
+  }
+
+  #refuseUnread(line: string, limit: string): void {
+    const id = idAtEdges(line.slice(0, EDGE_BYTES), line.slice(-EDGE_BYTES));
+    this.#refuse(ErrorCode.InvalidRequest, `A message may hold at most ${limit}.`, id);
   }
 
   #refuse(code: ErrorCode, message: string, id?: unknown): void {

@@ -113,6 +113,20 @@ describe('calls', () => {
     }
   });
 
+  test('a message of millions of items is refused under its id, in little memory', async () => {
+    const client = await StdioClient.connect({ args: ['--max-old-space-size=96', script], cwd: workspace });
+    onTestFinished(() => client.close());
+    const half = MESSAGE_LIMIT / 2 - 100;
+    for (const value of ['['.repeat(half) + ']'.repeat(half), `[${'{},'.repeat(half / 2)}0]`]) {
+      client.process.stdin.write(`{"id":"big","method":"tools/call","params":{"arguments":${value}}}\n`);
+    }
+    await expect(client.call('show', { roomName: Array(199_000).fill(1) })).resolves.toMatchObject({
+      text: expect.stringContaining('VALIDATION_ERROR'),
+    });
+    const refusal = { id: 'big', error: { message: expect.stringContaining('at most 200000 items') } };
+    expect(client.notifications).toMatchObject([refusal, refusal]);
+  });
+
   test("a call never gets another's reply through a repeated id", async () => {
     const client = await connect();
     const call = (name, args) => client.send({ id: 'same', method: 'tools/call', params: { name, arguments: args } });
