@@ -1,5 +1,5 @@
 import { addNewsSource } from '@troika-mcp/core/clients';
-import type { Host, Service } from '@troika-mcp/core/mcp';
+import type { CommonFlags, Host, Service } from '@troika-mcp/core/mcp';
 import { unreadNews } from './delivery/news.ts';
 import { RoomsAPI } from './library/rooms-api.ts';
 import { check, name } from './library/values.ts';
@@ -8,7 +8,7 @@ import * as members from './tools/members.ts';
 import * as messages from './tools/messages.ts';
 import * as rooms from './tools/rooms.ts';
 
-export interface Flags {
+export interface Flags extends CommonFlags {
   agent?: string;
 }
 
@@ -38,7 +38,7 @@ const INSTRUCTIONS = [
 
 export function openService({ flags, workspace }: Host<Flags>): Service {
   const agent = check(name.optional(), flags.agent, '--agent');
-  const api = new RoomsAPI(undefined, { workspace });
+  const api = new RoomsAPI(undefined, { workspace, maxWaitMs: flags.maxWait && flags.maxWait * 1000 });
   const endNews = addNewsSource(() => unreadNews(api, agent));
   return {
     tools: TOOLS.map((tool) => tool(api, agent)),

@@ -3,6 +3,7 @@ import { type Expression, type RawBuilder, type SelectQueryBuilder, sql } from '
 import type { Unread } from '../library/message-types.ts';
 import { mentionKey } from '../messages/mentions.ts';
 import { allMemberships, type Membership } from '../rooms/access.ts';
+import { isHidden } from '../storage/counter.ts';
 import type { Db, MemberRow, MessageRow, Tables, Tx } from '../storage/tables.ts';
 import { returnedSeqs, unreadCount } from './progress.ts';
 
@@ -45,6 +46,7 @@ function mentionsPastMarks(db: Db, marks: Slots<Marks>): SelectQueryBuilder<Tabl
 const nextMessages = prepared((db: Db, window: Slots<Window>) =>
   pastMarks(db, window)
     .selectAll()
+    .where((eb) => eb.or([eb('recipient', 'is', null), eb.not(isHidden)]))
     .select(mentioning(window.key).as('mentions_member'))
     .where('seq', '<', window.before)
     .orderBy('seq')
@@ -106,16 +108,26 @@ export const firstPastMarks = prepared((db: Db, { agent, key }: Slots<{ agent: s
     .where('agent', '=', agent);
 });
 
-/** Counts the rows themselves, for an import that cannot trust a counter. */
-export async function recountUnread(db: Db, member: MemberRow): Promise<number> {
-  const past = pastMarks(db, marksOf(member)).select(db.fn.countAll<number>().as('count'));
+/** Counts the rows themselves, for an import that cannot trust a counter. Hidden ones count too. */
+export async function recountUnread(db: Db, member: MemberRow, upTo: number): Promise<number> {
+  const past = pastMarks(db, marksOf(member)).where('seq', '<=', upTo).select(db.fn.countAll<number>().as('count'));
   return (await past.executeTakeFirstOrThrow()).count + returnedSeqs(member).length;
+}
+
+/** The seqs of the unread messages up to `upTo`, hidden ones too. */
+export async function unreadSeqs(db: Db, member: MemberRow, upTo: number): Promise<number[]> {
+  const past = await pastMarks(db, marksOf(member)).where('seq', '<=', upTo).select('seq').execute();
+  return [...returnedSeqs(member), ...past.map(({ seq }) => seq)];
 }
 
 async function unreadIn(db: Db, member: Membership): Promise<Unread> {
   if (member.kind === 'inbox') {
-    const newest = db.selectFrom('messages').select(db.fn.max('seq').as('seq')).where('room', '=', member.room);
-    return { mentions: 0, direct: unreadCount(member), newest: (await newest.executeTakeFirstOrThrow()).seq };
+    const shown = db
+      .selectFrom('messages')
+      .where('room', '=', member.room)
+      .where((eb) => eb.not(isHidden));
+    const newest = await shown.select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst();
+    return { mentions: 0, direct: unreadCount(member), newest: newest?.seq ?? 0 };
   }
   const [past] = await countMentions(db, marksOf(member));
   const returned = (await returnedRows(db, member, true)).map((row) => row.seq);

@@ -3,16 +3,26 @@ import type * as z from 'zod';
 import { Mailbox } from '../delivery/mailbox.ts';
 import { unreadFor } from '../delivery/unread.ts';
 import { Session } from '../presence/session.ts';
+import { enterRoom } from '../rooms/membership.ts';
 import type { Database } from '../storage/database.ts';
 import type { Step } from '../storage/steps.ts';
-import type { Tx } from '../storage/tables.ts';
+import type { Job, Tx } from '../storage/tables.ts';
 import { StorageError } from './errors.ts';
 import type { AgentUnread, Handover } from './message-types.ts';
 import * as requests from './requests.ts';
+import type { RoomResult } from './room-types.ts';
 import { check, name } from './values.ts';
 
 type Operation<Request, Result> = (tx: Tx, request: Request) => Promise<Result>;
-type Viewed = { agentName?: string | undefined };
+type Viewed = { agentName?: string | undefined; signal?: AbortSignal | undefined };
+
+/** A write can wait long for its turn. One whose caller has given up by then is not made. */
+const unlessAborted =
+  <Result>({ signal }: Viewed, job: Job<Result>): Job<Result> =>
+  async (tx) => {
+    signal?.throwIfAborted();
+    return job(tx);
+  };
 
 /** One process's use of the store: it checks each request, and runs it in a transaction under the right name. */
 export class Connection {
@@ -39,7 +49,12 @@ export class Connection {
   /** A write that needs no name, and takes none. */
   async change<R extends Viewed, T>(schema: z.ZodType<R>, input: unknown, operation: Operation<R, T>): Promise<T> {
     const request = check(schema, input);
-    return this.database.write(this.session.asViewer(request.agentName, (tx) => operation(tx, request)));
+    return this.database.write(
+      unlessAborted(
+        request,
+        this.session.asViewer(request.agentName, (tx) => operation(tx, request)),
+      ),
+    );
   }
 
   /** A change that may be too large for one transaction. */
@@ -50,16 +65,26 @@ export class Connection {
   ): Promise<T> {
     const request = check(schema, input);
     const step = this.database.inSteps();
-    return task((job) => step(this.session.asViewer(request.agentName, job)), request);
+    return task((job) => step(unlessAborted(request, this.session.asViewer(request.agentName, job))), request);
   }
 
-  async act<R extends { agentName: string }, T>(
+  async act<R extends Viewed & { agentName: string }, T>(
     schema: z.ZodType<R>,
     input: unknown,
     operation: Operation<R, T>,
   ): Promise<T> {
     const request = check(schema, input);
-    return this.session.act(request.agentName, (tx) => operation(tx, request));
+    return this.session.act(
+      request.agentName,
+      unlessAborted(request, (tx) => operation(tx, request)),
+    );
+  }
+
+  async enter(input: unknown): Promise<RoomResult> {
+    const entry = check(requests.entry, input);
+    return this.session.enter(entry.agentName, (tx, displaced) =>
+      unlessAborted(entry, () => enterRoom(tx, entry, displaced))(tx),
+    );
   }
 
   async wait(input: unknown): Promise<Handover> {

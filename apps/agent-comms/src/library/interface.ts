@@ -1,7 +1,10 @@
 import type * as M from './message-types.ts';
 import type * as R from './room-types.ts';
 
-/** A `viewer` is the agent on whose behalf a call looks: it sees the invite-only rooms that it is invited to. */
+/**
+ * A `viewer` is the agent on whose behalf a call looks: it sees the invite-only rooms that it is invited to.
+ * A write whose `signal` aborts before its turn comes is not made, and rejects with the signal's reason.
+ */
 export interface IRoomsAPI {
   createRoom(name: string, description?: string, settings?: R.RoomSettings): Promise<R.CreateRoomResult>;
   /** With an agent, each room also says whether it is joined and how much is unread. */
@@ -12,15 +15,20 @@ export interface IRoomsAPI {
   getRoomCount(viewer?: string): Promise<number>;
   getAllRoomNames(viewer?: string): Promise<string[]>;
   getStatus(roomName?: string, viewer?: string): Promise<R.Status>;
-  clearRoomMessages(roomName: string, viewer?: string): Promise<R.ClearResult>;
-  deleteRoom(roomName: string, viewer?: string): Promise<R.ClearResult>;
+  clearRoomMessages(roomName: string, viewer?: string, signal?: AbortSignal): Promise<R.ClearResult>;
+  deleteRoom(roomName: string, viewer?: string, signal?: AbortSignal): Promise<R.ClearResult>;
   /** Deletes everything: all rooms, invite-only ones too, and all direct messages. */
   clearAllRooms(): Promise<void>;
 
   /** Entering again only updates the profile. */
-  enterRoom(agentName: string, roomName: string, profile?: R.AgentProfile): Promise<R.EnterRoomResult>;
-  leaveRoom(agentName: string, roomName: string): Promise<R.LeaveRoomResult>;
-  invite(agentName: string, roomName: string, invitees: string[]): Promise<R.RoomResult>;
+  enterRoom(
+    agentName: string,
+    roomName: string,
+    profile?: R.AgentProfile,
+    signal?: AbortSignal,
+  ): Promise<R.EnterRoomResult>;
+  leaveRoom(agentName: string, roomName: string, signal?: AbortSignal): Promise<R.LeaveRoomResult>;
+  invite(agentName: string, roomName: string, invitees: string[], signal?: AbortSignal): Promise<R.RoomResult>;
   getRoomUsers(roomName: string, viewer?: string): Promise<R.ListRoomUsersResult>;
   getOnlineUsersCount(roomName: string, viewer?: string): Promise<number>;
   isUserInRoom(roomName: string, agentName: string): Promise<boolean>;

@@ -22,6 +22,7 @@ export interface SendRequest {
   /** A second send with the same one stores nothing, and returns the first one's result. */
   clientMessageId?: string;
   metadata?: Record<string, unknown>;
+  signal?: AbortSignal;
 }
 
 export interface SendResult {

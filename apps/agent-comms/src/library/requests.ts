@@ -1,33 +1,39 @@
 import * as z from 'zod';
-import { filledText, messageId, metadata, name, profile, text } from './values.ts';
+import { filledText, list, messageId, metadata, name, profile, text } from './values.ts';
 
 // The limits of every call, shared by the library and the tools.
+
+export const LONGEST_MESSAGE = 10_000;
 
 const flag = z.boolean().optional();
 const maxChars = z.int().positive().optional();
 const signal = z.instanceof(AbortSignal).optional();
-const resources = z.array(filledText(500)).min(1).max(100);
+const resources = list(z.array(filledText(500)).min(1), 100);
 
 export const anyRoom = z.strictObject({ agentName: name.optional(), roomName: name.optional() });
 export const room = anyRoom.extend({ roomName: name });
 export const member = room.extend({ agentName: name });
 
+export const clearing = room.extend({ signal });
+export const departure = member.extend({ signal });
 export const creation = room.extend({
   description: text(200).optional(),
   inviteOnly: flag,
   maxMembers: z.int().min(1).optional(),
+  signal,
 });
-export const entry = member.extend({ profile: profile.optional() });
-export const invitation = member.extend({ invitees: z.array(name).min(1).max(100) });
+export const entry = member.extend({ profile: profile.optional(), signal });
+export const invitation = member.extend({ invitees: list(z.array(name).min(1), 100), signal });
 export const cleanup = room.extend({ thresholdHours: z.number().min(0).default(24) });
 
 export const send = anyRoom.extend({
   agentName: name,
-  message: filledText(10_000),
+  message: filledText(LONGEST_MESSAGE),
   to: name.optional(),
   replyTo: messageId.optional(),
   clientMessageId: filledText(200).optional(),
   metadata: metadata.optional(),
+  signal,
 });
 
 const page = anyRoom.extend({ limit: z.int().min(1).max(1000).default(20), before: messageId.optional(), maxChars });
@@ -55,8 +61,9 @@ export const claim = member.extend({
   resources,
   ttl: z.int().min(1).max(86_400).default(900),
   note: text(200).optional(),
+  signal,
 });
-export const release = member.extend({ resources: resources.optional() });
+export const release = member.extend({ resources: resources.optional(), signal });
 
 export type AnyRoom = z.output<typeof anyRoom>;
 export type Room = z.output<typeof room>;

@@ -11,6 +11,7 @@ export interface RoomSettings {
   agentName?: string;
   inviteOnly?: boolean;
   maxMembers?: number;
+  signal?: AbortSignal;
 }
 
 export interface RoomResult {
@@ -85,6 +86,7 @@ export interface ClaimRequest {
   /** Seconds until the claims expire: 900, at most 86,400. */
   ttl?: number;
   note?: string;
+  signal?: AbortSignal;
 }
 
 export interface ClaimResult {
@@ -99,6 +101,7 @@ export interface ReleaseRequest {
   roomName: string;
   /** A folder takes the claims inside it along. Without this, all of the agent's claims in the room. */
   resources?: string[];
+  signal?: AbortSignal;
 }
 
 export interface ReleaseResult {

@@ -6,13 +6,13 @@ import { followMessages } from '../messages/follow.ts';
 import { readHistory, searchMessages } from '../messages/history.ts';
 import { sendMessage } from '../messages/send.ts';
 import { roomExists, visibleRoomNames } from '../rooms/access.ts';
-import { clearRoom, deleteRoom, deleteRoomsOf } from '../rooms/clearing.ts';
+import { clearRoom, deleteRoom } from '../rooms/clearing.ts';
 import { createRoom } from '../rooms/creation.ts';
 import { listRooms, roomData, status } from '../rooms/listing.ts';
-import { enterRoom, invite, leaveRoom } from '../rooms/membership.ts';
+import { invite, leaveRoom } from '../rooms/membership.ts';
 import { findUser, listUsers, removeAllUsers, removeOfflineUsers } from '../rooms/users.ts';
 import { Database } from '../storage/database.ts';
-import { forgetImports } from '../transfer/marks.ts';
+import { clearStore } from '../transfer/marks.ts';
 import { Connection } from './connection.ts';
 import type { IRoomsAPI } from './interface.ts';
 import type * as M from './message-types.ts';
@@ -25,6 +25,8 @@ export interface RoomsOptions {
   databaseUrl?: string;
   /** The project's folder. Absolute paths inside it are claimed as relative ones. */
   workspace?: string;
+  /** Shortens the 30 seconds for which a call waits for a store that is locked or away. */
+  maxWaitMs?: number;
 }
 
 export class RoomsAPI implements IRoomsAPI {
@@ -33,7 +35,7 @@ export class RoomsAPI implements IRoomsAPI {
 
   /** With no arguments, the store that the MCP server uses. Nothing is opened before the first call. */
   constructor(dataDir?: string, options: RoomsOptions = {}) {
-    this.#via = new Connection(new Database(dataDir, options.databaseUrl));
+    this.#via = new Connection(new Database(dataDir, options.databaseUrl, options.maxWaitMs));
     this.#workspace = options.workspace && workspaceAt(options.workspace);
   }
 
@@ -58,27 +60,29 @@ export class RoomsAPI implements IRoomsAPI {
   getStatus(roomName?: string, viewer?: string): Promise<R.Status> {
     return this.#via.read(requests.anyRoom, { roomName, agentName: viewer }, status);
   }
-  clearRoomMessages(roomName: string, viewer?: string): Promise<R.ClearResult> {
-    return this.#via.changeInSteps(requests.room, { roomName, agentName: viewer }, clearRoom);
+  clearRoomMessages(roomName: string, viewer?: string, signal?: AbortSignal): Promise<R.ClearResult> {
+    return this.#via.changeInSteps(requests.clearing, { roomName, agentName: viewer, signal }, clearRoom);
   }
-  deleteRoom(roomName: string, viewer?: string): Promise<R.ClearResult> {
-    return this.#via.changeInSteps(requests.room, { roomName, agentName: viewer }, deleteRoom);
+  deleteRoom(roomName: string, viewer?: string, signal?: AbortSignal): Promise<R.ClearResult> {
+    return this.#via.changeInSteps(requests.clearing, { roomName, agentName: viewer, signal }, deleteRoom);
   }
-  async clearAllRooms(): Promise<void> {
-    const step = this.#via.database.inSteps();
-    await step(({ db }) => forgetImports(db));
-    await deleteRoomsOf(step, ['open', 'private', 'inbox', 'importing']);
+  clearAllRooms(): Promise<void> {
+    return clearStore(this.#via.database.inSteps());
   }
 
-  async enterRoom(agentName: string, roomName: string, profile?: R.AgentProfile): Promise<R.EnterRoomResult> {
-    const entry = check(requests.entry, { agentName, roomName, profile });
-    return this.#via.session.enter(agentName, (tx, displaced) => enterRoom(tx, entry, displaced));
+  enterRoom(
+    agentName: string,
+    roomName: string,
+    profile?: R.AgentProfile,
+    signal?: AbortSignal,
+  ): Promise<R.EnterRoomResult> {
+    return this.#via.enter({ agentName, roomName, profile, signal });
   }
-  leaveRoom(agentName: string, roomName: string): Promise<R.LeaveRoomResult> {
-    return this.#via.act(requests.member, { agentName, roomName }, leaveRoom);
+  leaveRoom(agentName: string, roomName: string, signal?: AbortSignal): Promise<R.LeaveRoomResult> {
+    return this.#via.act(requests.departure, { agentName, roomName, signal }, leaveRoom);
   }
-  invite(agentName: string, roomName: string, invitees: string[]): Promise<R.RoomResult> {
-    return this.#via.change(requests.invitation, { agentName, roomName, invitees }, invite);
+  invite(agentName: string, roomName: string, invitees: string[], signal?: AbortSignal): Promise<R.RoomResult> {
+    return this.#via.change(requests.invitation, { agentName, roomName, invitees, signal }, invite);
   }
   getRoomUsers(roomName: string, viewer?: string): Promise<R.ListRoomUsersResult> {
     return this.#via.read(requests.room, { roomName, agentName: viewer }, listUsers);

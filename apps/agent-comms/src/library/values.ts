@@ -20,6 +20,10 @@ export const text = (most: number): z.ZodString =>
 export const filledText = (most: number): z.ZodString =>
   text(most).refine((value) => value !== '', 'must not be empty');
 
+/** Zod checks every item before the length, so a list is first cut to one item too many. */
+export const list = <Item extends z.ZodType>(items: z.ZodArray<Item>, most: number): z.ZodType<z.output<Item>[]> =>
+  z.preprocess((value) => (Array.isArray(value) ? value.slice(0, most + 1) : value), items.max(most));
+
 export const name = z.string().regex(/^[\w-]{1,50}$/, 'must be 1 to 50 ASCII letters, digits, hyphens or underscores');
 
 /** Ids look like numbers, so models sometimes send them as such. */
@@ -34,23 +38,26 @@ function isShallow(value: unknown, depth: number): boolean {
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-function isStorableObject(value: unknown): boolean {
-  if (!isObject(value) || !isShallow(value, JSON_DEPTH)) return false;
+export function isObjectWithin(value: unknown, chars: number, depth: number): boolean {
+  if (!isObject(value) || !isShallow(value, depth)) return false;
   // A Date, for one, is an object whose JSON is not.
   const json = String(JSON.stringify(value));
-  return json.startsWith('{') && json.length <= JSON_LIMIT;
+  return json.startsWith('{') && json.length <= chars;
 }
 
 /** Passed through as it is: `z.record` would drop a key named `__proto__`. */
 export const metadata = z
   .unknown()
-  .refine(isStorableObject, `must be a JSON object of at most ${JSON_LIMIT} characters and ${JSON_DEPTH} levels`)
+  .refine(
+    (value) => isObjectWithin(value, JSON_LIMIT, JSON_DEPTH),
+    `must be a JSON object of at most ${JSON_LIMIT} characters and ${JSON_DEPTH} levels`,
+  )
   .meta({ type: 'object' }) as z.ZodType<Record<string, unknown>>;
 
 export const profile = z.strictObject({
   role: text(50).optional(),
   description: text(200).optional(),
-  capabilities: z.array(text(50)).max(20).optional(),
+  capabilities: list(z.array(text(50)), 20).optional(),
   metadata: metadata.optional(),
 });
 

@@ -1,6 +1,7 @@
 import { ValidationError } from '../library/errors.ts';
 import type { Message } from '../library/message-types.ts';
 import { messageVisibleTo } from '../rooms/access.ts';
+import { formerIdIs } from '../storage/former-ids.ts';
 import { type Db, isoTime, type MessageRow } from '../storage/tables.ts';
 import { mentionsIn } from './mentions.ts';
 
@@ -33,7 +34,7 @@ export async function requireMessage(db: Db, id: string, viewer: string | undefi
   const row = await db
     .selectFrom('messages')
     .selectAll()
-    .where((eb) => (seq === undefined ? eb('former_id', '=', id) : eb('seq', '=', seq)))
+    .where((eb) => (seq === undefined ? formerIdIs(id) : eb('seq', '=', seq)))
     .where(messageVisibleTo(viewer))
     .executeTakeFirst();
   if (row) return row;

@@ -3,7 +3,7 @@ import { afterOwnMessage } from '../delivery/progress.ts';
 import { ValidationError } from '../library/errors.ts';
 import type { SendResult } from '../library/message-types.ts';
 import type * as Request from '../library/requests.ts';
-import { nextSeq } from '../storage/counter.ts';
+import { isHidden, nextSeq } from '../storage/counter.ts';
 import { type Db, isoTime, type MessageRow, type Tx } from '../storage/tables.ts';
 import { addresseesOf, NOBODY } from './addressees.ts';
 import { destinationOf } from './destination.ts';
@@ -46,6 +46,7 @@ const sentBefore = prepared((db: Db, { room, sender, id }: Slots<{ room: string;
     .selectFrom('messages')
     .selectAll()
     .where('client_id', '=', id)
+    .where((eb) => eb.not(isHidden))
     .where('sender', '=', sender)
     .where('room', '=', room),
 );

@@ -3,6 +3,7 @@ import { prepared, type Slots } from '@troika-mcp/store';
 import { type Expression, type RawBuilder, type SelectQueryBuilder, sql } from 'kysely';
 import { AgentNotInRoomError, RoomNotFoundError } from '../library/errors.ts';
 import type * as Request from '../library/requests.ts';
+import { isHidden } from '../storage/counter.ts';
 import type { Db, MemberRow, RoomRow, Tables } from '../storage/tables.ts';
 
 /** Who may look. Nobody is named '', so that stands for a caller without a name. */
@@ -14,7 +15,7 @@ export const roomVisibleTo = (viewer: Viewer = ''): RawBuilder<boolean> =>
 
 /** A condition on `messages`. */
 export const directMessageOf = (viewer: Viewer = ''): RawBuilder<boolean> =>
-  sql`(recipient is not null and (recipient = ${viewer} or sender = ${viewer}))`;
+  sql`(recipient is not null and (recipient = ${viewer} or sender = ${viewer}) and not ${isHidden})`;
 
 export const messageVisibleTo = (viewer: Viewer): RawBuilder<boolean> =>
   sql`(exists (select 1 from rooms where name = messages.room and ${roomVisibleTo(viewer)}) or ${directMessageOf(viewer)})`;

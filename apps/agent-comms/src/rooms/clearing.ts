@@ -1,10 +1,11 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { startingAt } from '../delivery/progress.ts';
 import type * as Request from '../library/requests.ts';
 import type { ClearResult } from '../library/room-types.ts';
-import { lastSeq } from '../storage/counter.ts';
+import { isHidden, lastSeq, showAllSeqs } from '../storage/counter.ts';
+import { mergeSome, withoutMerging } from '../storage/search-index.ts';
 import type { Step } from '../storage/steps.ts';
-import type { Db, RoomRow } from '../storage/tables.ts';
+import type { Db, RoomRow, Tx } from '../storage/tables.ts';
 import { findRoom, requireRoom } from './access.ts';
 
 // A large room is emptied in steps, oldest first. Every count is right after each, so one may stop at any.
@@ -21,17 +22,46 @@ async function passOver(db: Db, { name, message_count }: RoomRow): Promise<numbe
   return upTo;
 }
 
-/** Deletes a step's worth of the history up to `upTo`, and tells whether that was all. */
-async function dropSome(db: Db, room: string, upTo: number): Promise<boolean> {
-  const some = (table: string, key: string): ReturnType<typeof sql<boolean>> =>
-    sql`(${sql.raw(key)}) in (select ${sql.raw(key)} from ${sql.table(table)}
-      where room = ${room} and seq <= ${upTo} order by ${sql.raw(key)} limit ${sql.lit(ROWS_PER_STEP)})`;
+/** A step's worth of the rows that `among` picks. */
+const some = (table: string, key: string, among: RawBuilder<boolean>): RawBuilder<boolean> =>
+  sql`(${sql.raw(key)}) in (select ${sql.raw(key)} from ${sql.table(table)}
+    where ${among} order by ${sql.raw(key)} limit ${sql.lit(ROWS_PER_STEP)})`;
+
+function dropMessages(tx: Tx, among: RawBuilder<boolean>): Promise<{ size: number }[]> {
   const size = sql<number>`octet_length(body) + coalesce(octet_length(metadata), 0)`.as('size');
-  const messages = await db.deleteFrom('messages').where(some('messages', 'seq')).returning(size).execute();
+  return withoutMerging(tx, () =>
+    tx.db
+      .deleteFrom('messages')
+      .where(some('messages', 'seq', among))
+      .returning(size)
+      .execute(),
+  );
+}
+
+/** Lets the search index catch up after each step. */
+const merging =
+  (step: Step): Step =>
+  async (job) => {
+    let [result, merged] = await step(async (tx) => [await job(tx), await mergeSome(tx)] as const);
+    while (!merged) merged = await step(mergeSome);
+    return result;
+  };
+
+/** Deletes a step's worth of the history up to `upTo`, and tells whether that was all. */
+async function dropSome(tx: Tx, room: string, upTo: number): Promise<boolean> {
+  const { db } = tx;
+  const history = sql<boolean>`room = ${room} and seq <= ${upTo}`;
+  const messages = await dropMessages(tx, sql`${history} and not ${isHidden}`);
   const bytes = messages.reduce((sum, message) => sum + message.size, 0);
   const [[mentions], [events]] = await Promise.all([
-    db.deleteFrom('mentions').where(some('mentions', 'room, agent, seq')).execute(),
-    db.deleteFrom('events').where(some('events', 'seq')).execute(),
+    db
+      .deleteFrom('mentions')
+      .where(some('mentions', 'room, agent, seq', history))
+      .execute(),
+    db
+      .deleteFrom('events')
+      .where(some('events', 'seq', history))
+      .execute(),
     db
       .updateTable('rooms')
       .set((eb) => ({ message_count: eb('message_count', '-', messages.length), bytes: eb('bytes', '-', bytes) }))
@@ -55,24 +85,25 @@ async function remove(db: Db, room: string): Promise<void> {
 }
 
 /** Empties the room that `find` gives, if any, and returns how many messages it held. */
-async function empty(step: Step, find: (db: Db) => Promise<RoomRow | undefined>, ending: Ending): Promise<number> {
-  const advance = async (db: Db, { name }: RoomRow, upTo: number): Promise<boolean> => {
-    const done = await dropSome(db, name, upTo);
-    if (done && ending === 'remove') await remove(db, name);
+async function empty(anyStep: Step, find: (db: Db) => Promise<RoomRow | undefined>, ending: Ending): Promise<number> {
+  const step = merging(anyStep);
+  const advance = async (tx: Tx, { name }: RoomRow, upTo: number): Promise<boolean> => {
+    const done = await dropSome(tx, name, upTo);
+    if (done && ending === 'remove') await remove(tx.db, name);
     return done;
   };
-  const begun = await step(async ({ db }) => {
-    const room = await find(db);
+  const begun = await step(async (tx) => {
+    const room = await find(tx.db);
     if (!room) return undefined;
-    const upTo = await passOver(db, room);
-    return { room, upTo, done: await advance(db, room, upTo) };
+    const upTo = await passOver(tx.db, room);
+    return { room, upTo, done: await advance(tx, room, upTo) };
   });
   if (!begun) return 0;
   let { room, upTo, done } = begun;
   while (!done) {
     // Someone else may have deleted the room meanwhile, and made another of that name.
     done = await step(
-      async ({ db }) => (await findRoom(db, room.name))?.created_at !== room.created_at || advance(db, room, upTo),
+      async (tx) => (await findRoom(tx.db, room.name))?.created_at !== room.created_at || advance(tx, room, upTo),
     );
   }
   return room.message_count;
@@ -93,4 +124,13 @@ export async function deleteRoomsOf(step: Step, kinds: RoomRow['kind'][]): Promi
   const rooms = await step(({ db }) => db.selectFrom('rooms').selectAll().where('kind', 'in', kinds).execute());
   for (const { name, kind } of rooms)
     await empty(step, (db) => findRoom(db, name), kind === 'inbox' ? 'keep' : 'remove');
+}
+
+/** Deletes what an import that did not finish has stored. */
+export async function discardImport(step: Step): Promise<void> {
+  let dropped: unknown[];
+  do dropped = await merging(step)((tx) => dropMessages(tx, isHidden));
+  while (dropped.length === ROWS_PER_STEP);
+  await step(({ db }) => showAllSeqs(db));
+  await deleteRoomsOf(step, ['importing']);
 }

@@ -1,5 +1,6 @@
 import type { Dialect, Migration } from '@troika-mcp/store';
 import { sql } from 'kysely';
+import { FORMER_ID_INDEX } from './former-ids.ts';
 import { createSearchIndex } from './search-index.ts';
 
 function firstSchema(dialect: Dialect): string {
@@ -10,8 +11,8 @@ function firstSchema(dialect: Dialect): string {
   const byKey = sqlite ? 'without rowid' : '';
   const number = 'bigint not null';
   return `
-    create table counter (seq ${number});
-    insert into counter values (0);
+    create table counter (seq ${number}, hidden_after ${number}, hidden_up_to ${number});
+    insert into counter values (0, 0, 0);
     create table imports (source ${key} primary key);
     create table rooms (
       name ${key} primary key, kind text not null, description text, max_members bigint,
@@ -34,7 +35,7 @@ function firstSchema(dialect: Dialect): string {
     create index direct_messages on messages (seq, recipient, sender) where recipient is not null;
     create index messages_by_thread on messages (thread, seq) where thread is not null;
     create index messages_by_client_id on messages (client_id, sender, room) where client_id is not null;
-    create index messages_by_former_id on messages (former_id) where former_id is not null;
+    ${FORMER_ID_INDEX};
     create table mentions (room ${key}, agent ${key}, seq ${number}, primary key (room, agent, seq)) ${byKey};
     create table events (seq ${seq}, room ${key}, agent ${key}, kind text not null, at ${number});
     create index events_by_room on events (room, seq);

@@ -1,13 +1,15 @@
 import type { Dialect } from '@troika-mcp/store';
 import { type Kysely, type SelectQueryBuilder, sql } from 'kysely';
-import type { MessageRow, RoomRow, Tables, Tx } from './tables.ts';
+import type { Db, MessageRow, RoomRow, Tables, Tx } from './tables.ts';
 
-// The one part of the app that differs between the databases. Both index trigrams, which need no word breaks.
+// Both databases index trigrams, which need no word breaks.
 
 const SQLITE_INDEX = [
   "create virtual table message_text using fts5 (body, content = '', contentless_delete = 1, tokenize = 'trigram')",
   // By default the index is rewritten whenever a tenth of it has been deleted: at every step of clearing a large room.
   "insert into message_text (message_text, rank) values ('deletemerge', 90)",
+  // A step of an import then adds one piece to the index, not several.
+  "insert into message_text (message_text, rank) values ('hashsize', 8000000)",
   `create trigger index_message after insert on messages
    begin insert into message_text (rowid, body) values (new.seq, new.body); end`,
   'create trigger forget_message after delete on messages begin delete from message_text where rowid = old.seq; end',
@@ -25,6 +27,37 @@ export async function createSearchIndex(db: Kysely<unknown>, dialect: Dialect): 
   }>`select extnamespace::regnamespace as name from pg_extension where extname = 'pg_trgm'`;
   const schema = sql.raw(String((await home.execute(db)).rows[0]?.name));
   await sql`create index message_text on messages using gin (body ${schema}.gin_trgm_ops)`.execute(db);
+}
+
+/** FTS5's default. */
+const AUTOMERGE = 4;
+const PAGES_PER_MERGE = 200;
+
+const tellIndex = (db: Db, command: string, value: number): Promise<unknown> =>
+  sql`insert into message_text (message_text, rank) values (${command}, ${sql.lit(value)})`.execute(db);
+
+/** Runs a large deletion without FTS5's own merging, which would rewrite most of the index in that transaction. */
+export async function withoutMerging<Result>({ db, dialect }: Tx, deletion: () => Promise<Result>): Promise<Result> {
+  if (dialect === 'postgres') return deletion();
+  await tellIndex(db, 'automerge', 0);
+  const result = await deletion();
+  await tellIndex(db, 'automerge', AUTOMERGE);
+  return result;
+}
+
+/** Does a step's worth of the merging that was put off, and tells whether that was all. */
+export async function mergeSome({ db, dialect }: Tx): Promise<boolean> {
+  if (dialect === 'postgres') return true;
+  const written = async (): Promise<number> =>
+    Number((await sql<{ pages: number }>`select total_changes() as pages`.execute(db)).rows[0]?.pages);
+  const before = await written();
+  await tellIndex(db, 'merge', PAGES_PER_MERGE);
+  return (await written()) - before < PAGES_PER_MERGE;
+}
+
+/** Until it next samples the table by itself, PostgreSQL would sort every hit of a common word. */
+export async function refreshStatistics({ db, dialect }: Tx): Promise<void> {
+  if (dialect === 'postgres') await sql`analyze (skip_locked) messages`.execute(db);
 }
 
 export type MessageQuery = SelectQueryBuilder<Tables, 'messages', MessageRow>;

@@ -84,7 +84,8 @@ export interface ClaimRow {
 }
 
 export interface Tables {
-  counter: { seq: number };
+  /** The hidden seqs are those of an import that has not finished. */
+  counter: { seq: number; hidden_after: number; hidden_up_to: number };
   rooms: RoomRow;
   agents: AgentRow;
   members: MemberRow;

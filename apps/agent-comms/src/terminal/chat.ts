@@ -1,7 +1,8 @@
-import { text } from 'node:stream/consumers';
 import { onStopSignal } from '@troika-mcp/core/mcp';
+import { ValidationError } from '../library/errors.ts';
 import type { IRoomsAPI } from '../library/interface.ts';
 import type { FollowRequest, Message, SendRequest } from '../library/message-types.ts';
+import { LONGEST_MESSAGE } from '../library/requests.ts';
 
 /** Shows control characters in place of obeying them, so that no message can redraw the terminal. */
 const inert = (line: string): string =>
@@ -40,13 +41,24 @@ export async function watch(api: IRoomsAPI, request: FollowRequest, json: boolea
   }
 }
 
+async function pipedMessage(): Promise<string> {
+  let text = '';
+  for await (const piece of process.stdin.setEncoding('utf8')) {
+    text += piece;
+    // The send checks the exact length. This only stops at input that may never end.
+    if (text.length > 4 * LONGEST_MESSAGE)
+      throw new ValidationError(`A message must have at most ${LONGEST_MESSAGE} characters.`);
+  }
+  return text.replace(/^\uFEFF/, '').trimEnd();
+}
+
 export async function send(
   api: IRoomsAPI,
   from: Omit<SendRequest, 'message'>,
   place: string,
   words: string[],
 ): Promise<void> {
-  const message = words.join(' ') === '-' ? (await text(process.stdin)).trimEnd() : words.join(' ');
+  const message = words.join(' ') === '-' ? await pipedMessage() : words.join(' ');
   const direct = place.startsWith('@');
   if (!direct) await api.enterRoom(from.agentName, place);
   const { messageId } = await api.sendMessage({

@@ -14,7 +14,7 @@ export const claim = commsTool({
     note,
   },
   annotations: WRITES,
-  run: (args, { api, agent }) => api.claim({ ...args, agentName: agent() }),
+  run: (args, { api, agent, signal }) => api.claim({ ...args, agentName: agent(), signal }),
 });
 
 export const release = commsTool({
@@ -22,5 +22,5 @@ export const release = commsTool({
   description: 'Release your claims.',
   input: { roomName: name, resources: resources.optional().describe('Default: all') },
   annotations: WRITES,
-  run: (args, { api, agent }) => api.release({ ...args, agentName: agent() }),
+  run: (args, { api, agent, signal }) => api.release({ ...args, agentName: agent(), signal }),
 });

@@ -15,7 +15,7 @@ export const enterRoom = commsTool({
     profile: entry.shape.profile.describe('Texts of at most 50 characters; the description 200'),
   },
   annotations: WRITES,
-  run: ({ roomName, profile }, { api, agent }) => api.enterRoom(agent(), roomName, profile),
+  run: ({ roomName, profile }, { api, agent, signal }) => api.enterRoom(agent(), roomName, profile, signal),
 });
 
 export const leaveRoom = commsTool({
@@ -23,7 +23,7 @@ export const leaveRoom = commsTool({
   description: 'Leave a room and release your claims there.',
   input: { roomName: name },
   annotations: WRITES,
-  run: ({ roomName }, { api, agent }) => api.leaveRoom(agent(), roomName),
+  run: ({ roomName }, { api, agent, signal }) => api.leaveRoom(agent(), roomName, signal),
 });
 
 export const invite = commsTool({
@@ -31,7 +31,7 @@ export const invite = commsTool({
   description: 'Let agents see and enter an invite-only room.',
   input: { roomName: name, invitees: invitation.shape.invitees },
   annotations: WRITES,
-  run: ({ roomName, invitees }, { api, agent }) => api.invite(agent(), roomName, invitees),
+  run: ({ roomName, invitees }, { api, agent, signal }) => api.invite(agent(), roomName, invitees, signal),
 });
 
 function resourcesByHolder(claims: Claim[]): Map<string, string[]> {

@@ -20,7 +20,7 @@ export const sendMessage = commsTool({
     metadata: send.shape.metadata,
   },
   annotations: WRITES,
-  run: (args, { api, agent }) => api.sendMessage({ ...args, agentName: agent() }),
+  run: (args, { api, agent, signal }) => api.sendMessage({ ...args, agentName: agent(), signal }),
 });
 
 export const getMessages = commsTool({
@@ -58,9 +58,8 @@ export const waitForMessages = commsTool({
     includeEvents: wait.shape.includeEvents.describe('Also wake on enter and leave'),
   },
   annotations: WRITES,
-  async run(args, { api, agent, call }) {
-    const { signal, maxWaitMs } = call;
-    const request = { ...args, agentName: agent(), maxChars: LIST_CHARS, signal, maxWaitMs };
+  async run(args, { api, agent, call, signal }) {
+    const request = { ...args, agentName: agent(), maxChars: LIST_CHARS, signal, maxWaitMs: call.maxWaitMs };
     const progress = setInterval(() => call.progress('Waiting for messages'), PROGRESS_MS);
     const { result, acknowledge, giveBack } = await api.takeMessages(request).finally(() => clearInterval(progress));
     call.onDelivered(acknowledge);

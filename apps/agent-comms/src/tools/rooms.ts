@@ -16,8 +16,8 @@ export const createRoom = commsTool({
     maxMembers: creation.shape.maxMembers,
   },
   annotations: WRITES,
-  run: ({ roomName, description, ...settings }, { api, viewer }) =>
-    api.createRoom(roomName, description, { ...settings, agentName: viewer }),
+  run: ({ roomName, description, ...settings }, { api, viewer, signal }) =>
+    api.createRoom(roomName, description, { ...settings, agentName: viewer, signal }),
 });
 
 export const listRooms = commsTool({
@@ -73,7 +73,8 @@ export const clearRoomMessages = commsTool({
   description: "Delete a room's messages for everyone.",
   input: destruction,
   annotations: DESTROYS,
-  run: (args, { api, viewer }) => api.clearRoomMessages(confirmed(args, 'every message in room'), viewer),
+  run: (args, { api, viewer, signal }) =>
+    api.clearRoomMessages(confirmed(args, 'every message in room'), viewer, signal),
 });
 
 export const deleteRoom = commsTool({
@@ -81,5 +82,5 @@ export const deleteRoom = commsTool({
   description: 'Delete a room and all that is in it.',
   input: destruction,
   annotations: DESTROYS,
-  run: (args, { api, viewer }) => api.deleteRoom(confirmed(args, 'room'), viewer),
+  run: (args, { api, viewer, signal }) => api.deleteRoom(confirmed(args, 'room'), viewer, signal),
 });

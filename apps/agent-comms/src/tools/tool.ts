@@ -17,6 +17,7 @@ export const offset = z.int().min(0).optional().describe('Items to skip');
 export interface Caller {
   api: IRoomsAPI;
   call: Call;
+  signal: AbortSignal;
   /** Who is calling, if that is known. */
   viewer: string | undefined;
   /** Who is calling, for a tool that cannot do without. */
@@ -45,7 +46,7 @@ function callerOf(api: IRoomsAPI, call: Call, given: string | undefined): Caller
         : 'Choose a name of your own, such as your role, and enter a room with it.';
     throw new ValidationError('"agentName" is required.', reason);
   };
-  return { api, call, viewer, agent };
+  return { api, call, signal: call.signal, viewer, agent };
 }
 
 export function commsTool<Shape extends z.ZodRawShape>(declaration: Declaration<Shape>): CommsTool {

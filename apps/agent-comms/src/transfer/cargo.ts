@@ -1,14 +1,12 @@
 import { asReturned } from '../delivery/progress.ts';
-import { recountUnread, unreadRows } from '../delivery/unread.ts';
+import { recountUnread, unreadSeqs } from '../delivery/unread.ts';
 import { sizeOf } from '../messages/message.ts';
 import { addAgent, findAgent } from '../presence/agents.ts';
-import { findMembership, findRoom } from '../rooms/access.ts';
-import { END } from '../storage/counter.ts';
+import { findMembership } from '../rooms/access.ts';
+import { insertRows } from '../storage/bulk-insert.ts';
+import type { Step } from '../storage/steps.ts';
 import type { Db, MemberRow, Tx } from '../storage/tables.ts';
 import type { Entry, Row, Table } from './format.ts';
-
-/** Far below either database's limit on the variables of one statement. */
-const ROWS_PER_INSERT = 500;
 
 interface Tally {
   messages: number;
@@ -20,10 +18,9 @@ const rowsOf = <Name extends Table>(entries: Entry[], table: Name): Row<Name>[] 
   entries.filter((entry) => entry.type === table).map((entry) => entry.row as Row<Name>);
 
 /** Inserts those of the entries that are stored as they come. */
-export async function insertAll(db: Db, entries: Entry[]): Promise<void> {
+export async function insertAll(tx: Tx, entries: Entry[]): Promise<void> {
   for (const table of ['invitations', 'messages', 'mentions', 'events', 'claims'] as const) {
-    const rows = rowsOf(entries, table);
-    while (rows.length > 0) await db.insertInto(table).values(rows.splice(0, ROWS_PER_INSERT)).execute();
+    await insertRows(tx, table, rowsOf(entries, table));
   }
 }
 
@@ -36,11 +33,14 @@ export class Cargo {
   messages = 0;
   readonly #kept: Entry[] = [];
   readonly #tallies = new Map<string, Tally>();
-  readonly #isImported: (seq: number) => boolean;
+  readonly #members: { row: MemberRow; unread: number }[] = [];
+  readonly #offset: number;
+  readonly #lastSeq: number;
 
   /** The imported seqs follow `offset`, up to `lastSeq`. */
   constructor(offset: number, lastSeq: number) {
-    this.#isImported = (seq) => seq > offset && seq <= lastSeq;
+    this.#offset = offset;
+    this.#lastSeq = lastSeq;
   }
 
   keep(entry: Entry): void {
@@ -57,10 +57,20 @@ export class Cargo {
     this.messages++;
   }
 
+  /** Once the messages are stored. Each member takes a step, since it may have a whole room to read. */
+  async countUnread(step: Step): Promise<void> {
+    for (const member of rowsOf(this.#kept, 'members')) {
+      const sent = this.#tallies.get(member.room)?.bySender.get(member.agent) ?? 0;
+      const row = { ...member, sent, settled: 0 };
+      this.#members.push({ row, unread: await step(({ db }) => recountUnread(db, row, this.#lastSeq)) });
+    }
+  }
+
   async unload(tx: Tx): Promise<void> {
     const { db } = tx;
     for (const { name, seen_at } of rowsOf(this.#kept, 'agents')) await knowAgent(tx, name, seen_at);
-    await insertAll(db, this.#kept);
+    await insertAll(tx, this.#kept);
+    for (const { row, unread } of this.#members) await this.#addMember(tx, row, unread);
     for (const { name, kind } of rowsOf(this.#kept, 'rooms')) {
       const { messages = 0, bytes = 0 } = this.#tallies.get(name) ?? {};
       await db
@@ -69,15 +79,14 @@ export class Cargo {
         .where('name', '=', name)
         .execute();
     }
-    for (const member of rowsOf(this.#kept, 'members')) await this.#addMember(tx, member);
   }
 
-  async #addMember(tx: Tx, member: Row<'members'>): Promise<void> {
+  async #addMember(tx: Tx, imported: MemberRow, unread: number): Promise<void> {
     const { db } = tx;
-    await knowAgent(tx, member.agent);
-    const sent = this.#tallies.get(member.room)?.bySender.get(member.agent) ?? 0;
-    const row = await this.#merged(db, { ...member, sent, settled: 0 });
-    row.settled = ((await findRoom(db, row.room))?.message_count ?? 0) - (await recountUnread(db, row));
+    await knowAgent(tx, imported.agent);
+    const local = await findMembership(db, imported.agent, imported.room);
+    const settled = (local?.settled ?? 0) + (this.#tallies.get(imported.room)?.messages ?? 0) - unread;
+    const row = { ...imported, ...(local && (await this.#merged(db, local, imported))), settled };
     await db
       .insertInto('members')
       .values(row)
@@ -86,16 +95,12 @@ export class Cargo {
   }
 
   /** Only an inbox can be there already. It takes the later mark, and lists the unread messages behind that. */
-  async #merged(db: Db, imported: MemberRow): Promise<MemberRow> {
-    const local = await findMembership(db, imported.agent, imported.room);
-    if (!local) return imported;
+  async #merged(db: Db, local: MemberRow, imported: MemberRow): Promise<Partial<MemberRow>> {
     const read_seq = Math.max(local.read_seq, imported.read_seq);
-    const behind = async (member: MemberRow): Promise<number[]> =>
-      (await unreadRows(db, member, false, { before: read_seq + 1, limit: END })).map(({ seq }) => seq);
     const unread = [
-      ...(await behind(local)).filter((seq) => !this.#isImported(seq)),
-      ...(await behind(imported)).filter(this.#isImported),
+      ...(await unreadSeqs(db, local, Math.min(read_seq, this.#offset))),
+      ...(await unreadSeqs(db, imported, Math.min(read_seq, this.#lastSeq))),
     ];
-    return { ...imported, start_seq: local.start_seq, read_seq, returned: asReturned(unread) };
+    return { start_seq: local.start_seq, read_seq, returned: asReturned(unread) };
   }
 }

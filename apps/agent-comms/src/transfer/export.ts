@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { StorageError } from '../library/errors.ts';
-import { lastSeq } from '../storage/counter.ts';
+import { isHidden, lastSeq } from '../storage/counter.ts';
 import type { Database } from '../storage/database.ts';
 import type { Db } from '../storage/tables.ts';
 import { FORMAT, RECORDS, type Table, VERSION } from './format.ts';
@@ -10,12 +10,17 @@ const BATCH = 1000;
 
 const line = (record: object): string => `${JSON.stringify(record)}\n`;
 
+function withoutUnfinishedImport(table: Table): RawBuilder<unknown> {
+  if (table === 'agents') return sql`true`;
+  if (table === 'messages') return sql`not ${isHidden}`;
+  return sql`${sql.ref(table === 'rooms' ? 'name' : 'room')} not in (select name from rooms where kind = 'importing')`;
+}
+
 async function* batchesOf(db: Db, table: Table): AsyncGenerator<object[]> {
   const { order, row } = RECORDS[table];
   const columns = sql.join(Object.keys(row.shape).map(sql.ref));
   const key = sql.join(order.map(sql.ref));
-  const room = sql.ref(table === 'rooms' ? 'name' : 'room');
-  const whole = table === 'agents' ? sql`true` : sql`${room} not in (select name from rooms where kind = 'importing')`;
+  const whole = withoutUnfinishedImport(table);
   let where = sql`where ${whole}`;
   for (;;) {
     const query = sql<Record<string, unknown>>`select ${columns} from ${sql.table(table)} ${where} order by ${key}`;

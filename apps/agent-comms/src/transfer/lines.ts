@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 
 /** Little more than this is kept of a line, in characters. */
-export const LONGEST_LINE = 10_000_000;
+export const LONGEST_LINE = 1_000_000;
 
 /**
  * The lines of a file that are not blank, with their numbers. Trimming also drops a byte order mark.

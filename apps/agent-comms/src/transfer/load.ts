@@ -1,8 +1,10 @@
 import { RoomAlreadyExistsError, ValidationError } from '../library/errors.ts';
 import type { ImportReport } from '../library/room-types.ts';
+import { sizeOf } from '../messages/message.ts';
 import { roomExists } from '../rooms/access.ts';
-import { deleteRoomsOf } from '../rooms/clearing.ts';
-import { nextSeq } from '../storage/counter.ts';
+import { discardImport } from '../rooms/clearing.ts';
+import { hideSeqs, nextSeq, showAllSeqs } from '../storage/counter.ts';
+import { refreshStatistics } from '../storage/search-index.ts';
 import type { Step } from '../storage/steps.ts';
 import type { Db } from '../storage/tables.ts';
 import { Cargo, insertAll } from './cargo.ts';
@@ -10,12 +12,12 @@ import { type Entry, NOTHING_IMPORTED, type Row, type Source } from './format.ts
 import { addMark, endRunning, hasMark, startRunning } from './marks.ts';
 import { shifted } from './shift.ts';
 
-// An import shows all at once or not at all, yet never holds the write lock for long: the rooms' histories go in
-// step by step while those rooms are hidden, and a last transaction adds the rest and shows them.
+// An import shows all at once or not at all, yet never holds the write lock for long: the messages go in step by
+// step while they and their rooms are hidden, and a last transaction adds the rest and shows them.
 
 /** A step's worth of text. Indexing it is most of the work. */
-const CHARS_PER_STEP = 500_000;
-const CHARS_PER_ROW = 50;
+const BYTES_PER_STEP = 500_000;
+const BYTES_PER_ROW = 50;
 
 interface Plan {
   /** Without the inboxes, which come with their agents. */
@@ -50,7 +52,9 @@ async function reserve(db: Db, { mark }: Source, { rooms, lastSeq }: Plan): Prom
       .values({ ...room, kind: 'importing', message_count: 0, bytes: 0 })
       .execute();
   }
-  return (await nextSeq(db, lastSeq)) - lastSeq;
+  const upTo = await nextSeq(db, lastSeq);
+  await hideSeqs(db, upTo - lastSeq, upTo);
+  return upTo - lastSeq;
 }
 
 function requirePlanned({ type, row }: Entry, { rooms, lastSeq }: Plan): void {
@@ -64,23 +68,26 @@ async function carry(step: Step, source: Source, plan: Plan): Promise<number> {
   const offset = await step(({ db }) => reserve(db, source, plan));
   const cargo = new Cargo(offset, offset + plan.lastSeq);
   let history: Entry[] = [];
-  let chars = 0;
+  let bytes = 0;
   for await (const entry of source.entries()) {
     requirePlanned(entry, plan);
-    const hidden = 'seq' in entry.row && plan.rooms.has(entry.row.room);
+    const hidden = entry.type === 'messages' || ('seq' in entry.row && plan.rooms.has(entry.row.room));
     cargo.count(entry);
     if (!hidden) {
       cargo.keep(shifted(entry, offset));
       continue;
     }
     history.push(shifted(entry, offset));
-    chars += CHARS_PER_ROW + (entry.type === 'messages' ? entry.row.body.length : 0);
-    if (chars < CHARS_PER_STEP) continue;
-    await step(({ db }) => insertAll(db, history));
-    [history, chars] = [[], 0];
+    bytes += BYTES_PER_ROW + (entry.type === 'messages' ? sizeOf(entry.row) : 0);
+    if (bytes < BYTES_PER_STEP) continue;
+    await step((tx) => insertAll(tx, history));
+    [history, bytes] = [[], 0];
   }
+  await step((tx) => insertAll(tx, history));
+  await step(refreshStatistics);
+  await cargo.countUnread(step);
   await step(async (tx) => {
-    await insertAll(tx.db, history);
+    await showAllSeqs(tx.db);
     await cargo.unload(tx);
     if (source.mark) await addMark(tx.db, source.mark);
     await endRunning(tx.db);
@@ -95,7 +102,7 @@ export async function load(anyStep: Step, source: Source): Promise<Omit<ImportRe
     return { rooms: plan.rooms.size, messages: await carry(step, source, plan) };
   } catch (error) {
     // What cannot be discarded now stays hidden until the next import does it.
-    await deleteRoomsOf(step, ['importing']).catch(() => {});
+    await discardImport(step).catch(() => {});
     throw error;
   }
 }

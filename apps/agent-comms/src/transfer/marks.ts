@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { StorageError } from '../library/errors.ts';
-import { deleteRoomsOf } from '../rooms/clearing.ts';
+import { deleteRoomsOf, discardImport } from '../rooms/clearing.ts';
 import type { Step } from '../storage/steps.ts';
 import type { Db } from '../storage/tables.ts';
 
@@ -30,11 +30,18 @@ export async function startRunning(step: Step): Promise<Step> {
       if (await hasMark(tx.db, mark)) return job(tx);
       throw new StorageError('Another import has begun, or the store was cleared. Nothing was imported.');
     });
-  await deleteRoomsOf(whileRunning, ['importing']);
+  await discardImport(whileRunning);
   return whileRunning;
 }
 
 /** Any export can be restored after this. The mark for the data folder stays, or its old files would come back. */
-export async function forgetImports(db: Db): Promise<void> {
-  await db.deleteFrom('imports').where('source', '!=', OWN_FOLDER).execute();
+export async function clearStore(step: Step): Promise<void> {
+  // Forgetting its mark also ends an import that has begun meanwhile.
+  const forgetting: Step = (job) =>
+    step(async (tx) => {
+      await tx.db.deleteFrom('imports').where('source', '!=', OWN_FOLDER).execute();
+      return job(tx);
+    });
+  await discardImport(forgetting);
+  await deleteRoomsOf(forgetting, ['open', 'private', 'inbox']);
 }

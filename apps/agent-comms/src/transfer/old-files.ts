@@ -1,17 +1,22 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { clip, errnoOf, messageOf } from '@troika-mcp/core/validation';
 import * as z from 'zod';
 import { describeIssue, filledText, isObject, name, UNSTORABLE } from '../library/values.ts';
+import { IMPORTABLE_OBJECT, isImportableObject, LONGEST_TEXT } from './format.ts';
 import { filledLines } from './lines.ts';
 
-// The files of agent-communication-mcp. Its limits are not applied again: whatever it stored is kept.
+// The files of agent-communication-mcp. The limits of a call are not applied to what it stored.
 
 const NAMED_LINES = 10;
+const LARGEST_JSON_FILE = 3_000_000;
 
 const time = z.string().transform(Date.parse).pipe(z.number('must be a date and time'));
-const text = z.string().transform((value) => value.replace(UNSTORABLE, '\uFFFD'));
-const object = z.custom<Record<string, unknown>>(isObject, 'must be an object');
+const text = z
+  .string()
+  .max(LONGEST_TEXT)
+  .transform((value) => value.replace(UNSTORABLE, '\uFFFD'));
+const object = z.custom<Record<string, unknown>>(isImportableObject, `must be ${IMPORTABLE_OBJECT}`);
 
 const room = z.object({ description: text.nullish(), createdAt: time.optional() });
 const user = z.object({ status: z.enum(['online', 'offline']), joinedAt: time, profile: object.nullish() });
@@ -74,18 +79,25 @@ export class OldFiles {
       this.#noteFailure(file, error);
     }
     const more = damaged.length > NAMED_LINES ? ` and ${damaged.length - NAMED_LINES} more` : '';
-    if (damaged.length > 0) this.#note(file, `no message on line ${damaged.slice(0, NAMED_LINES).join(', ')}${more}.`);
+    if (damaged.length > 0)
+      this.#note(
+        file,
+        `no message, or one past the limits, on line ${damaged.slice(0, NAMED_LINES).join(', ')}${more}.`,
+      );
   }
 
   /** The sound entries of an object keyed by name, which is the whole file or its `field`. */
   #entries<Value>(file: string, field: string | undefined, schema: z.ZodType<Value>): Map<string, Value> {
     const entries = new Map<string, Value>();
+    const named = z.object({ name, entry: schema });
     try {
-      const whole = JSON.parse(new TextDecoder().decode(readFileSync(join(this.#folder, file))));
+      const path = join(this.#folder, file);
+      if (statSync(path).size > LARGEST_JSON_FILE) throw new Error(`it has more than ${LARGEST_JSON_FILE} bytes`);
+      const whole = JSON.parse(new TextDecoder().decode(readFileSync(path)));
       const byName: unknown = field ? whole?.[field] : whole;
       if (!isObject(byName)) throw new Error(`it has no object of ${field ?? 'agents'}`);
       for (const [key, value] of Object.entries(byName)) {
-        const parsed = z.object({ name, entry: schema }).safeParse({ name: key, entry: value });
+        const parsed = named.safeParse({ name: key, entry: value });
         if (parsed.success) entries.set(key, parsed.data.entry as Value);
         else this.#note(file, `${JSON.stringify(clip(key, 60))} has ${describeIssue(parsed.error)}`);
       }

@@ -24,7 +24,7 @@ const word = z.string().optional();
 const paging = z.strictObject({ roomName: word, before: word, limit: z.coerce.number().optional() });
 const history = paging.extend({ thread: word, after: word });
 const search = paging.extend({ query: z.string() });
-const post = requests.send.omit({ agentName: true, metadata: true });
+const post = requests.send.omit({ agentName: true, metadata: true, signal: true });
 
 async function bodyOf(request: IncomingMessage): Promise<unknown> {
   if (!(Number(request.headers['content-length']) <= BODY_LIMIT)) {

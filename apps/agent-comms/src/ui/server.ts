@@ -35,6 +35,9 @@ const FILES = [
   ['/icon.svg', 'icon.svg', 'image/svg+xml'],
 ] as const;
 
+/** A browser opens six. Each may hold a request that reads the store at every change. */
+const MOST_CONNECTIONS = 100;
+
 const STATUS: Record<string, number> = {
   VALIDATION_ERROR: 400,
   UNAUTHORIZED: 401,
@@ -93,6 +96,7 @@ export async function startUi(options: UiOptions): Promise<Ui> {
     const { status, type, body } = await answer(request, gone.signal).catch(failure);
     response.writeHead(status, { ...SAFETY_HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
   });
+  server.maxConnections = MOST_CONNECTIONS;
   const close = (): Promise<void> => {
     server.close().closeAllConnections();
     return reader.close();

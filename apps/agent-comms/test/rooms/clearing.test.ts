@@ -30,6 +30,15 @@ onBothDatabases((newStore) => {
     ]);
   });
 
+  test('an imported id is found in any part of a large room, until it is cleared', async () => {
+    const { api } = await largeRoom();
+    for (const n of [1, COUNT - 1]) {
+      expect((await api.getMessages({ ...r, before: `old-${n}`, limit: 1 })).messages[0].id).toBe(`old-${n - 1}`);
+    }
+    await api.clearRoomMessages('r');
+    await expect(api.getReceipts('old-1')).rejects.toThrow('no message');
+  });
+
   test('a deletion in steps spares a new room of the same name', async () => {
     const { store, api, say } = await largeRoom();
     const step = stepsWith(store, async () => {

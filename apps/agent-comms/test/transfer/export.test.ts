@@ -108,9 +108,10 @@ test('a file that is damaged, cut short or too new is refused with its line, and
     [good.replace('"version":1', '"version":2'), 'has version 2'],
     [good.replace('"name":"a"', '"name":"a b"'), 'line 2: "name"'],
     [good.replace('"kind":"inbox"', '"kind":"open"'), 'only an inbox'],
+    [good.replace('"recipient":"b"', '"recipient":"a"'), "its recipient's inbox"],
     [good.replace(/"read_seq":\d+/, '"read_seq":999'), 'beyond'],
     [good.replace(/"last_seq":\d+/, `"last_seq":${Number.MAX_SAFE_INTEGER}`), '"last_seq"'],
-    ['x'.repeat(11_000_000), 'line 1: it has more than'],
+    ['x'.repeat(1_100_000), 'line 1: it has more than'],
     ['{"id":"1"}', 'line 1: this is not the header'],
   ]) {
     writeFileSync(file, text);

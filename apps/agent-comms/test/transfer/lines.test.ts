@@ -25,6 +25,7 @@ test('only a line feed ends a line, wherever the chunks fall', async () => {
 
 test('an endless line is cut, and the next one is read', async () => {
   const [[long], next] = await linesOf(`${'x'.repeat(2 * LONGEST_LINE)}\nnext`);
-  expect(long.length / LONGEST_LINE).toBeCloseTo(1, 1);
+  expect(long.length).toBeGreaterThan(LONGEST_LINE);
+  expect(long.length).toBeLessThan(1.1 * LONGEST_LINE);
   expect(next).toEqual(['next', 2]);
 });

@@ -17,16 +17,20 @@ async function exportOf(api) {
   return pieces.join('');
 }
 
+/** Its direct messages come first, so that they are in the first step. */
+async function largeExport() {
+  const { api, say, heard } = await roomWith(sqliteStore(), 'a', 'b');
+  await say('a', 'imported and read', { to: 'b' });
+  await heard('b');
+  await say('a', 'imported', { to: 'b', clientMessageId: 'k' });
+  await api.deleteRoom('r');
+  await api.importFrom(largeFolder());
+  return join(tempFolder({ export: await exportOf(api) }), 'export');
+}
+
 onBothDatabases((newStore) => {
   test('others go on writing during an import, and see none of it before its end', async () => {
-    const { api: source, say, heard } = await roomWith(sqliteStore(), 'a', 'b');
-    await say('a', 'imported and read', { to: 'b' });
-    await heard('b');
-    await say('a', 'imported', { to: 'b' });
-    await source.deleteRoom('r');
-    await source.importFrom(largeFolder());
-    const file = join(tempFolder({ export: await exportOf(source) }), 'export');
-
+    const file = await largeExport();
     const store = await newStore();
     const api = store.api();
     await api.createRoom('s');
@@ -40,7 +44,9 @@ onBothDatabases((newStore) => {
       expect(await api.getAllRoomNames('b')).toEqual(['s']);
       expect(texts(await api.searchMessages({ agentName: 'b', query: 'needle' }))).toEqual([]);
       await expect(api.enterRoom('b', 'r')).rejects.toMatchObject({ next: expect.stringContaining('import') });
-      expect(await exportOf(api)).not.toMatch(/needle|"r"/);
+      expect(await exportOf(api)).not.toMatch(/needle|imported|"r"/);
+      expect(texts(await api.getMessages({ agentName: 'b' }))).toEqual(['sent meanwhile', 'read meanwhile']);
+      expect(texts(await api.searchMessages({ agentName: 'a', query: 'imported' }))).toEqual([]);
     });
     await load(step, await exportFile(file));
     expect(await api.listRooms('b')).toMatchObject({ rooms: [{ unreadCount: COUNT }, {}], unreadDirect: 2 });
@@ -55,6 +61,23 @@ onBothDatabases((newStore) => {
     await expect(importFolder(step, folder)).rejects.toThrow('Another import');
     expect((await api.getMessages({ roomName: 'r', limit: 1000 })).count).toBe(COUNT);
     expect(await api.getRoomData('r')).toMatchObject({ messageCount: COUNT, userCount: 1 });
+  });
+
+  test.each([
+    ['another import', (api) => api.importFrom(oldFolderOf(1, 'other')), ['own']],
+    ['clearing the store', (api) => api.clearAllRooms(), []],
+  ])('the direct messages of an import that is ended by %s never show', async (_how, end, left) => {
+    const store = await newStore();
+    const api = store.api();
+    await api.createRoom('s');
+    await api.enterRoom('b', 's');
+    const step = stepsWith(store, async () => {
+      await api.sendMessage({ agentName: 'a', to: 'b', message: 'own', clientMessageId: 'k' });
+      await end(api);
+    });
+    await expect(load(step, await exportFile(await largeExport()))).rejects.toThrow('Nothing was imported');
+    expect(texts(await api.getMessages({ agentName: 'b' }))).toEqual(left);
+    expect(await api.getUnread('b')).toMatchObject({ direct: left.length });
   });
 
   test('an import that fails half-way leaves nothing', async () => {

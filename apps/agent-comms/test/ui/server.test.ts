@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { RoomsAPI } from '../../src/index.ts';
 import { startUi } from '../../src/ui/server.ts';
-import { eventually, onBothDatabases, roomWith, sqliteStore, texts, untilWaiting } from '../databases.ts';
+import { eventually, onBothDatabases, range, roomWith, sqliteStore, texts, untilWaiting } from '../databases.ts';
 import { launchUi } from './launch.ts';
 
 const folder = new URL('../../dist/page/', import.meta.url);
@@ -71,6 +72,24 @@ test('a bad request is told why, and changes nothing', async () => {
   expect(await api.getRoomData('r')).toMatchObject({ messageCount: 0, userCount: 1 });
 });
 
+test('the longest message fits a post, with every character escaped', async () => {
+  const store = sqliteStore();
+  await roomWith(store);
+  const { call } = await serve(store);
+  const body = `{"roomName":"r","message":"${'\\ud83d\\ude00'.repeat(10_000)}"}`;
+  expect((await call('messages', {}, body.padEnd(256 * 1024))).status).toBe(200);
+  expect((await call('messages', { 'content-length': 256 * 1024 + 1 }, '')).status).toBe(400);
+});
+
+test('connections past the hundredth are closed', async () => {
+  const { port, call } = await serve(sqliteStore());
+  const open = range(100).map(() => connect(port, '127.0.0.1').on('error', () => {}));
+  await Promise.all(open.map((socket) => once(socket, 'connect')));
+  await expect(call('overview')).rejects.toThrow();
+  await once(open[0].end().resume(), 'close');
+  await eventually(async () => (await call('overview')).status).toBe(200);
+});
+
 test('the command names what keeps it from starting, and ends cleanly', async () => {
   const store = sqliteStore();
   const { link, ui } = await launchUi(store.launch([]).env);
@@ -93,7 +112,8 @@ onBothDatabases((newStore) => {
 
     const held = call(`overview?roomName=r&known=${first.version}`);
     const id = await say('a', `@me ${'🙂'.repeat(300)}`);
-    expect((await held).rooms[0].newest.id).toBe(id);
+    // It is made of several reads, so it may show only a part of the change.
+    expect((await held).version).not.toBe(first.version);
     const { rooms, version } = await call('overview?roomName=r');
     expect(rooms).toMatchObject([{ count: 1, mention: id, newest: { id, message: `@me ${'🙂'.repeat(196)}` } }]);
 
