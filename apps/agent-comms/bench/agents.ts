@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { builtServer, StdioClient } from '@troika-mcp/testkit';
+import { builtServer, runCli, StdioClient } from '@troika-mcp/testkit';
 import { bundleScript } from '@troika-mcp/testkit/bench';
 
 export const ROOM = { roomName: 'bench' };
@@ -17,11 +17,20 @@ export async function use(
   return JSON.parse(text);
 }
 
+export const launchIn = (place: Place, ...args: string[]): { args: string[]; env: NodeJS.ProcessEnv } => ({
+  args: [builtServer('agent-comms'), ...args],
+  env: { AGENT_COMM_DATABASE_URL: '', ...place },
+});
+
+export async function command(place: Place, ...args: string[]): Promise<void> {
+  const { status, stderr } = await runCli(launchIn(place, ...args));
+  if (status !== 0) throw new Error(stderr);
+}
+
 /** `count` agent-comms processes in the room. */
 export async function ourAgents(place: Place, count: number): Promise<StdioClient[]> {
   const enter = async (index: number): Promise<StdioClient> => {
-    const args = [builtServer('agent-comms'), '--agent', `agent-${index}`];
-    const client = await StdioClient.connect({ args, env: { AGENT_COMM_DATABASE_URL: '', ...place } });
+    const client = await StdioClient.connect(launchIn(place, '--agent', `agent-${index}`));
     if (index === 0) await client.call('agent_communication_create_room', ROOM);
     await use(client, 'enter_room', ROOM);
     return client;

@@ -1,9 +1,9 @@
-import { builtServer, runCli, type StdioClient, tempFolder } from '@troika-mcp/testkit';
+import { type StdioClient, tempFolder } from '@troika-mcp/testkit';
 import { alternate, ms, type Row, timed, times } from '@troika-mcp/testkit/bench';
 import { RoomsAPI } from '../src/index.ts';
-import { closeAll, ourAgents, ROOM, use } from './agents.ts';
+import { closeAll, command, ourAgents, ROOM, use } from './agents.ts';
 import { chatLine } from './texts.ts';
-import { sendToWaiter } from './traffic.ts';
+import { sendToWaiter, watching } from './traffic.ts';
 
 const { roomName } = ROOM;
 const GROWTH = 10;
@@ -13,6 +13,7 @@ interface Scene {
   clients: StdioClient[];
   tool(suffix: string, args?: object): Promise<number>;
   command(...args: string[]): Promise<number>;
+  watch(): Promise<number>;
 }
 
 /** The waiter is in every room. Half as many agents are in one room, with ten claims each. */
@@ -27,20 +28,19 @@ async function sceneOf(rooms: number): Promise<Scene> {
     await use(waiter, 'enter_room', room);
     await use(waiter, 'send_message', { ...room, message: chatLine(n) });
   }
+  await api.createRoom('private', undefined, { inviteOnly: true, agentName: 'agent-0' });
   for (let n = 0; n < rooms / 2; n++) {
     const agentName = `member-${n}`;
     await api.enterRoom(agentName, roomName, { role: 'developer' });
+    await api.invite('agent-0', 'private', [agentName]);
     await api.claim({ agentName, roomName, resources: Array.from('0123456789', (file) => `src/${n}/${file}.ts`) });
   }
   return {
     api,
     clients,
     tool: (suffix, args) => timed(() => use(caller, suffix, args)),
-    command: (...args) =>
-      timed(async () => {
-        const { status, stderr } = await runCli({ args: [builtServer('agent-comms'), ...args], env });
-        if (status !== 0) throw new Error(stderr);
-      }),
+    command: (...args) => timed(() => command(env, ...args)),
+    watch: () => watching(env, caller),
   };
 }
 
@@ -66,6 +66,8 @@ const MEASURES: Record<string, (scene: Scene) => Promise<number>> = {
   get_messages: ({ tool }) => tool('get_messages', ROOM),
   search_messages: ({ tool }) => tool('search_messages', { query: 'parser' }),
   'claim and release': (scene) => inTurn(scene, ['claim', 'release'], { ...ROOM, resources: ['src/new'] }),
+  'invite, of 100 agents': ({ tool }) =>
+    tool('invite', { roomName: 'private', invitees: Array.from({ length: 100 }, (_, n) => `guest-${n}`) }),
   'leave_room and enter_room': (scene) => inTurn(scene, ['leave_room', 'enter_room'], ROOM),
   'create_room, clear_room_messages and delete_room': (scene) =>
     inTurn(scene, ['create_room', 'clear_room_messages', 'delete_room'], { roomName: 'brief' }),
@@ -75,6 +77,7 @@ const MEASURES: Record<string, (scene: Scene) => Promise<number>> = {
   'Library: cleanupOfflineUsers': ({ api }) => timed(() => api.cleanupOfflineUsers(roomName)),
   'Command: rooms': ({ command }) => command('rooms'),
   'Command: send': ({ command }) => command('send', roomName, 'hi'),
+  'Command: watch, from a send until it is printed': ({ watch }) => watch(),
   'Command: export': ({ command }) => command('export'),
 };
 

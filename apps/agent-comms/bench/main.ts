@@ -1,4 +1,4 @@
-// `pnpm bench [PART…]`; `soak` and `bulk` run only when named.
+// `pnpm bench [PART…]`; `soak`, `bulk` and `postgres-scale` run only when named.
 // The part `prepare` only builds the large store that `scale` needs.
 import { rmSync } from 'node:fs';
 import { tempFolder } from '@troika-mcp/testkit';
@@ -6,7 +6,7 @@ import { type Row, startReport } from '@troika-mcp/testkit/bench';
 import { breadth } from './breadth.ts';
 import { bulk } from './bulk.ts';
 import { page } from './page.ts';
-import { postgres } from './postgres.ts';
+import { postgres, postgresScale } from './postgres.ts';
 import { scale, storeOf } from './scale.ts';
 import { soakServer } from './soak.ts';
 import { sending, waking } from './traffic.ts';
@@ -19,10 +19,9 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   postgres,
   page,
   breadth,
-  bulk,
-  soak: soakServer,
 };
-const USUAL = Object.keys(PARTS).filter((name) => name !== 'soak' && name !== 'bulk');
+const USUAL = Object.keys(PARTS);
+Object.assign(PARTS, { bulk, soak: soakServer, 'postgres-scale': postgresScale });
 
 const scratch = tempFolder();
 process.env.TMPDIR = scratch;

@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type StdioClient, tempFolder } from '@troika-mcp/testkit';
-import { alternate, ms, type Row, timed, times } from '@troika-mcp/testkit/bench';
-import { bareAgents, closeAll, ourAgents, type Place, ROOM, use } from './agents.ts';
+import { alternate, median, ms, type Row, timed, times } from '@troika-mcp/testkit/bench';
+import { bareAgents, closeAll, launchIn, ourAgents, type Place, ROOM, use } from './agents.ts';
 import { chatLine } from './texts.ts';
 
 const IDLE_SECONDS = 10;
@@ -29,6 +32,20 @@ export async function sendToWaiter([sender, waiter]: StdioClient[], scope: objec
   const start = performance.now();
   await send(sender as StdioClient);
   return (await arrival) - start;
+}
+
+/** The median time from the start of a send until a `watch` of all rooms has printed it. */
+export async function watching(place: Place, sender: StdioClient): Promise<number> {
+  await send(sender);
+  const { args, env } = launchIn(place, 'watch', '--last', '1');
+  const watcher = spawn(process.execPath, args, { env });
+  const lines = createInterface(watcher.stdout);
+  await once(lines, 'line');
+  const printed = async (): Promise<number> => {
+    await sleep(10);
+    return timed(() => Promise.all([once(lines, 'line'), send(sender)]));
+  };
+  return median(await repeat(15, printed).finally(() => watcher.kill()));
 }
 
 /** Medians of one measure for `count` of our servers and as many bare ones, taking turns. */
