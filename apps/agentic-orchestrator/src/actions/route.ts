@@ -3,7 +3,7 @@ import { labelSet } from '../agents/issue/label-set.ts';
 import { ENVIRONMENTS, type EnvironmentName } from '../deployment/environments.ts';
 import { listComments } from '../github/comments.ts';
 import { getIssue } from '../github/issues.ts';
-import { IssueLabels, labelKey } from '../github/labels.ts';
+import { IssueLabels, type Label, labelKey } from '../github/labels.ts';
 import { marked } from '../github/markers.ts';
 import { getPull } from '../github/pulls.ts';
 import type { Base, Session } from '../run/session.ts';
@@ -35,10 +35,11 @@ async function opened(scene: Scene, issue: number): Promise<Route> {
   const { analyze } = config.actions;
   if (analyze === 'nobody') return { reason: 'actions.analyze is "nobody".' };
   if (analyze === 'writers' && !(await isFromWriter(scene))) return NO_WRITER;
-  // A second analysis would undo the labels that people have corrected. One that failed has set none.
+  // A second analysis would undo the labels that people have corrected. A finished one sets one of each family.
   const labels = new IssueLabels(github, await getIssue(github, issue));
-  const hasPriority = Object.values(labelSet(config.labels).priority).some((label) => labels.has(label));
-  if (hasPriority && (await marked(people, await listComments(github, issue), 'progress')).length > 0) {
+  const families = Object.values(labelSet(config.labels)).map((family) => Object.values<Label>(family));
+  const isLabelled = families.every((family) => family.some((label) => labels.has(label)));
+  if (isLabelled && (await marked(people, await listComments(github, issue), 'progress')).length > 0) {
     return { reason: 'The issue has been analysed already.' };
   }
   return { work: { task: 'analyze', issues: [issue] } };

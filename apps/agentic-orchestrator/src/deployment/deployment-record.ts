@@ -38,6 +38,7 @@ export class DeploymentRecord {
   readonly id: number;
   readonly commit: string;
   readonly createdAt: string;
+  readonly pull: number | undefined;
   progress: Progress;
   /** Where the status links to. */
   logUrl: string | undefined;
@@ -47,11 +48,12 @@ export class DeploymentRecord {
   #heartbeat: NodeJS.Timeout | undefined;
   #onLost: ((error: TroikaError) => void) | undefined;
 
-  constructor(site: Site, entry: Pick<Entry, 'id' | 'commit' | 'createdAt'> & Progress) {
+  constructor(site: Site, entry: Pick<Entry, 'id' | 'commit' | 'createdAt' | 'pull'> & Progress) {
     this.#site = site;
     this.id = entry.id;
     this.commit = entry.commit;
     this.createdAt = entry.createdAt;
+    this.pull = entry.pull;
     this.progress = { phase: entry.phase, workflowRun: entry.workflowRun };
   }
 
@@ -68,7 +70,7 @@ export class DeploymentRecord {
           isDeepStrictEqual(payloadOf(listed), payload),
         ),
     );
-    return new DeploymentRecord(site, { id, commit, createdAt, phase: 'waiting' });
+    return new DeploymentRecord(site, { id, commit, createdAt, pull: payload.pull, phase: 'waiting' });
   }
 
   /** Shows other machines that the holder lives. `onLost` is told if one of them has closed the record all the same. */

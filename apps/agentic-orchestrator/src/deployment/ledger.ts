@@ -9,6 +9,7 @@ import type { EnvironmentName } from './environments.ts';
 export const TASK = 'deploy:agentic';
 export const INTERRUPTED = 'Interrupted: ';
 export const NOT_STARTED = 'Not started';
+export const NOT_UNDONE = 'Not rolled back: ';
 
 export const PHASES = {
   waiting: 'Waiting for its turn',
@@ -22,7 +23,12 @@ export type Phase = keyof typeof PHASES;
 export const SILENCE_MS = 120_000;
 const PAGE_SIZE = 100;
 
-const payloadSchema = z.object({ version: z.literal(1), run: z.string(), rollbackOf: z.int().optional() });
+const payloadSchema = z.object({
+  version: z.literal(1),
+  run: z.string(),
+  pull: z.int().optional(),
+  rollbackOf: z.int().optional(),
+});
 export type Payload = z.output<typeof payloadSchema>;
 export const payloadOf = ({ payload }: { payload: unknown }): Payload | undefined =>
   payloadSchema.safeParse(payload).data;
@@ -38,6 +44,8 @@ export interface Standing extends Progress {
   state: 'open' | 'abandoned' | 'healthy' | 'failed' | 'withdrawn';
   /** The id of the status that closed it, which orders the closings. */
   closedBy: number;
+  /** That status's description, if it is a `failure`. */
+  failure?: string | undefined;
 }
 
 export interface Entry extends Standing, Partial<Payload> {
@@ -72,7 +80,8 @@ export function standingOf(created: string, statuses: readonly Status[], now: nu
   );
   if (closing) {
     const otherwise = closing.description.startsWith(NOT_STARTED) ? 'withdrawn' : 'failed';
-    return { ...progress, state: closing.state === 'success' ? 'healthy' : otherwise, closedBy: closing.id };
+    const failure = closing.state === 'failure' ? closing.description : undefined;
+    return { ...progress, state: closing.state === 'success' ? 'healthy' : otherwise, closedBy: closing.id, failure };
   }
   const [newest] = statuses;
   // GitHub makes a replaced success inactive, and in time keeps only that last status.

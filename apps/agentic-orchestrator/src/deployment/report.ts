@@ -1,21 +1,31 @@
 import { TroikaError } from '@troika-mcp/core/validation';
 import type { Deployment } from '../agents/deployment/conclude.ts';
+import type { Rollback } from '../agents/deployment/roll-back.ts';
 import type { Result } from '../operations/operation.ts';
 import { paragraphs } from '../text/inert-text.ts';
 import type { Order } from './order.ts';
 import { type Problem, type Site, short } from './site.ts';
 
+export const isRestored = ({ state }: Rollback): boolean => state === 'succeeded' || state === 'not_needed';
+
+export const failureSummary = (
+  { name }: Site,
+  { id, commit }: Pick<Deployment, 'id' | 'commit'>,
+  account: string,
+): string => `Deployment ${id} of ${short(commit)} to ${name} failed. ${account}`;
+
 /** Fit for GitHub. */
-function summaryOf({ name, settings }: Site, { id, commit, wasLive, failure }: Deployment): string {
-  if (!failure) return `${short(commit)} is ${wasLive ? 'already ' : ''}live and healthy on ${name}: ${settings.url}`;
-  return `Deployment ${id} of ${short(commit)} to ${name} failed. ${failure.problem.reason} ${failure.rollback.summary}`;
+function summaryOf(site: Site, deployment: Deployment): string {
+  const { commit, wasLive, failure } = deployment;
+  if (failure) return failureSummary(site, deployment, `${failure.problem.reason} ${failure.rollback.summary}`);
+  return `${short(commit)} is ${wasLive ? 'already ' : ''}live and healthy on ${site.name}: ${site.settings.url}`;
 }
 
 /** `ROLLBACK_FAILED` means that the environment may be down. */
 export function failureIn(site: Site, deployment: Deployment): TroikaError | undefined {
   if (!deployment.failure) return undefined;
-  const isServing = ['succeeded', 'not_needed'].includes(deployment.failure.rollback.state);
-  return new TroikaError(isServing ? 'DEPLOY_FAILED' : 'ROLLBACK_FAILED', summaryOf(site, deployment));
+  const code = isRestored(deployment.failure.rollback) ? 'DEPLOY_FAILED' : 'ROLLBACK_FAILED';
+  return new TroikaError(code, summaryOf(site, deployment));
 }
 
 const evidence = (what: string, problem: Problem | undefined): string =>

@@ -17,8 +17,20 @@ export interface Site {
 export interface Worksite extends Site, Pick<BaseAgent, 'log' | 'recordMetric'> {
   /** The id of the run in the journal. */
   readonly run: string;
-  /** For a failure that does not end the run. */
-  escalate(failure: Error): Promise<void>;
+  escalate(setback: Setback): Promise<void>;
+}
+
+/** A failed deployment, as people are told of it. */
+export interface Setback {
+  /** GitHub's number for the deployment. */
+  id: number;
+  /** Unknown only for a record that we did not make. */
+  pull: number | undefined;
+  summary: string;
+  /** Whether a healthy version is serving. */
+  isRestored: boolean;
+  /** It was closed by an earlier call, which may have escalated it. */
+  isEarlier?: true;
 }
 
 /** Why a commit is not serving. */

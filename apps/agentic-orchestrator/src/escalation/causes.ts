@@ -4,6 +4,7 @@ import { messageOf } from '@troika-mcp/core/validation';
 import type { Analysis } from '../agents/issue/issue-agent.ts';
 import { priorityName } from '../agents/issue/label-set.ts';
 import { isSensitive } from '../agents/pr/pull-text.ts';
+import type { Setback } from '../deployment/site.ts';
 import type { Author } from '../github/people.ts';
 import type { Finding, ReviewOutput } from '../review/review-output.ts';
 import type { Failure } from '../run/events.ts';
@@ -76,12 +77,12 @@ export function fromLastReview({ issues, quality_score }: ReviewOutput): Escalat
 
 /** `stage` tells one piece of work on an issue from a later one. */
 export function fromFailure({ code, error }: Failure, stage: string): Escalation[] {
-  const cause = messageOf(error);
-  if (code.startsWith('MODEL_')) {
-    const summary = 'The run has stopped. Its work is kept: run it again once the cause is gone, or take it over.';
-    return [{ rule: 'model-failure', subjects: [`${code} ${stage}`], summary, points: [cause] }];
-  }
-  const rule = ({ DEPLOY_FAILED: 'deploy-failed', ROLLBACK_FAILED: 'rollback-failed' } as const)[code];
-  // The message names the deployment, so each one is escalated.
-  return rule ? [{ rule, subjects: [digest(cause)], summary: cause, isLastChance: true }] : [];
+  if (!code.startsWith('MODEL_')) return [];
+  const summary = 'The run has stopped. Its work is kept: run it again once the cause is gone, or take it over.';
+  return [{ rule: 'model-failure', subjects: [`${code} ${stage}`], summary, points: [messageOf(error)] }];
+}
+
+export function fromSetback({ id, summary, isRestored, isEarlier }: Setback): Escalation {
+  const rule = isRestored ? 'deploy-failed' : 'rollback-failed';
+  return { rule, subjects: [`deployment ${id}`], summary, isUrgent: !isEarlier };
 }

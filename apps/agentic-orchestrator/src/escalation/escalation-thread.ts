@@ -1,6 +1,8 @@
 import { type Comment, createComment, listComments, markedBody } from '../github/comments.ts';
-import type { Label } from '../github/labels.ts';
+import { ignoring } from '../github/github.ts';
+import { IssueLabels, type Label } from '../github/labels.ts';
 import { type MarkerData, marked, marker } from '../github/markers.ts';
+import { getPull } from '../github/pulls.ts';
 import { reportError } from '../logs/report-error.ts';
 import { failureOf } from '../run/failure.ts';
 import type { Run } from '../run/run.ts';
@@ -16,6 +18,11 @@ const LABEL_NAMES = { ja: '🚨エスカレーション', en: 'escalated' };
 
 type Posted = Comment & { marker: MarkerData };
 
+interface Subject {
+  issue: { number: number; title: string };
+  labels: IssueLabels;
+}
+
 function labelOf({ escalation, labels }: Config): Label {
   return { name: escalation.label ?? LABEL_NAMES[labels.set], color: 'b60205', description: 'A person is needed' };
 }
@@ -26,19 +33,30 @@ function labelOf({ escalation, labels }: Config): Label {
  */
 export class EscalationThread {
   readonly #run: Run;
+  readonly #subject: Subject;
   readonly #number: number;
   readonly #webhook = variable('AGENTIC_WEBHOOK_URL');
   /** Comments, by id, whose message has had its turn in this call. */
   readonly #tried = new Set<number>();
 
-  constructor(run: Run) {
+  constructor(run: Run, subject: Subject) {
     this.#run = run;
-    this.#number = run.brief.issue.number;
+    this.#subject = subject;
+    this.#number = subject.issue.number;
+  }
+
+  /** A deployment may come upon the failure of another pull request's. */
+  async ofPull(number: number = this.#number): Promise<EscalationThread> {
+    if (number === this.#number) return this;
+    const { github } = this.#run.session;
+    // Its title is not worth losing the message for.
+    const issue = await getPull(github, number).catch(() => ({ number, title: '' }));
+    return new EscalationThread(this.#run, { issue, labels: new IssueLabels(github, { number, labels: [] }) });
   }
 
   async raise(escalation: Escalation): Promise<void> {
     const comment = await this.#comment(escalation).catch(async (error: unknown) => {
-      if (escalation.isLastChance) await this.#send(escalation);
+      if (escalation.isUrgent) await this.#send(escalation);
       throw error;
     });
     await this.#deliver(comment, escalation);
@@ -53,7 +71,7 @@ export class EscalationThread {
   }
 
   async #comment(escalation: Escalation): Promise<Posted> {
-    const { session, situation, config } = this.#run;
+    const { session, config } = this.#run;
     const { rule, subjects } = escalation;
     const findEarlier = async (): Promise<Posted | undefined> => {
       const ofRule = (await this.#posted()).filter((comment) => comment.marker.rule === rule);
@@ -65,7 +83,8 @@ export class EscalationThread {
     if (earlier) return earlier;
 
     // The label comes first: nothing is done again once the comment stands, so a person can take the label off.
-    await situation.labels.set([labelOf(config)]);
+    // A token that may not make labels can still comment.
+    await this.#subject.labels.set([labelOf(config)]).catch(ignoring(403, 404, 422));
     const data = { rule, subjects, webhook: this.#webhook && 'owed' };
     const body = markedBody(KIND, data, commentText(escalation, this.#handles(rule, escalation.logins)));
     const comment = await createComment(session.github, this.#number, body, findEarlier);
@@ -95,9 +114,9 @@ export class EscalationThread {
   /** Whether the webhook took it. `url` is its comment's. */
   async #send(message: Message, url?: string): Promise<boolean> {
     if (!this.#webhook) return false;
-    const { session, brief } = this.#run;
+    const { session } = this.#run;
     const { owner, repo } = session.target.repository;
-    const place = { name: `${owner}/${repo}#${this.#number}`, title: brief.issue.title, url };
+    const place = { name: `${owner}/${repo}#${this.#number}`, title: this.#subject.issue.title, url };
     const text = webhookText(message, place, this.#handles(message.rule, message.logins));
     try {
       await postToWebhook(this.#webhook, text, session.signal);

@@ -24,8 +24,8 @@ export interface Escalation {
   confidential?: string[];
   /** Mentioned beside the holders of the rule's roles. */
   logins?: string[];
-  /** No later run raises it again, so the webhook gets it even if GitHub takes no comment. */
-  isLastChance?: true;
+  /** The webhook gets it even if GitHub takes no comment. */
+  isUrgent?: boolean;
 }
 
 /** `Critical impact: for the tech lead and the product owner`. */

@@ -24,6 +24,10 @@ function recordOf(event: RunEvent, stepMs: number): [Level, Fields] {
       const { passed, quality_score, issues } = event.review;
       return ['info', { passed, quality_score, findings: issues.length }];
     }
+    case 'setback': {
+      const { id, pull, isRestored } = event.setback;
+      return [event.setback.isEarlier ? 'debug' : 'warning', { deployment: id, pull, restored: isRestored }];
+    }
     case 'escalated':
       return ['warning', { rule: event.rule, url: event.url }];
     case 'ended':

@@ -7,8 +7,8 @@ import { isUnsettled, lastHealthy, readHistory } from '../deployment/ledger.ts';
 import { compareWithLive, requireNotBehind } from '../deployment/live.ts';
 import { type Order, openOrder, requireStillAccepted, startRun } from '../deployment/order.ts';
 import { deploymentResult, failureIn } from '../deployment/report.ts';
+import type { Setback } from '../deployment/site.ts';
 import { awaitLease, awaitTurn } from '../deployment/turn.ts';
-import { escalateAside } from '../escalation/escalations.ts';
 import { environmentLease } from '../journal/lease.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import { reportError } from '../logs/report-error.ts';
@@ -34,10 +34,10 @@ async function alreadyLive({ site, commit }: Order): Promise<Deployment | undefi
 /** A deployment that fails is a failed step and a stopped run, but to the caller it is a result like any other. */
 async function carryOut(run: Run, order: Order, turn: Turn): Promise<Deployment> {
   const { site, commit, pull } = order;
-  const escalate = (failure: Error): Promise<void> => escalateAside(run, failure);
+  const escalate = (setback: Setback): Promise<void> => run.emit({ type: 'setback', setback });
   let deployment: Deployment | undefined;
   const work = async (): Promise<Deployment> => {
-    const payload = { version: 1, run: run.record.id } as const;
+    const payload = { version: 1, run: run.record.id, pull: pull.number } as const;
     const record = await DeploymentRecord.create(site, commit, `Pull request #${pull.number}`, payload);
     record.keepAlive(turn.onLost);
     try {

@@ -20,12 +20,13 @@ export async function analyze(run: Run): Promise<Analysis> {
     (await run.step('issue', 'analyze', async (agent) =>
       run.save('analysis', await analyzeIssue(agent, run.brief.issue, issue.labels)),
     ));
+  // Before the labels, by which a machine with no journal takes the analysis and its escalations as done.
+  await run.emit({ type: 'analysed', analysis });
   // Once only, so that a resumed run does not undo a person's correction.
   if (!run.session.dryRun && !run.saved('labelled')) {
     const all = Object.values(labelSet(run.config.labels)).flatMap((family) => Object.values<Label>(family));
     await labels.set(labelsFor(run, analysis), all);
     await run.save('labelled', true);
   }
-  await run.emit({ type: 'analysed', analysis });
   return analysis;
 }

@@ -1,5 +1,6 @@
 import type { AgentName, LogLevel } from '../agents/agent.ts';
 import type { Analysis } from '../agents/issue/issue-agent.ts';
+import type { Setback } from '../deployment/site.ts';
 import type { Rule } from '../escalation/rules.ts';
 import type { RunState } from '../journal/tables.ts';
 import type { ReviewOutput } from '../review/review-output.ts';
@@ -15,6 +16,7 @@ export type RunEvent =
   /** The checks alone have run. */
   | { type: 'measured'; review: ReviewOutput }
   | { type: 'reviewed'; review: ReviewOutput }
+  | { type: 'setback'; setback: Setback }
   | { type: 'escalated'; rule: Rule; url: string }
   | { type: 'ended'; state: RunState; failure?: Failure | undefined };
 

@@ -1,16 +1,23 @@
 import { StdioClient, tempFolder } from '@troika-mcp/testkit';
+import { actionsJob } from '@troika-mcp/testkit/github';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { postToWebhook } from '../../src/escalation/webhook.ts';
 import { marker } from '../../src/github/markers.ts';
 import { command, run } from '../stage/for-tests.ts';
 import { analysis } from '../stage/script.ts';
 import { SILENCE, startWebhook, WEBHOOK_KEY } from './receiver.ts';
-import { escalationsOn, withTeam } from './team.ts';
+import { escalationsOn, finding, isEscalation, withTeam } from './team.ts';
 
 const p0 = { issue: () => analysis({ priority: 'P0' }) };
-const isEscalation = ({ operation, args }) =>
-  operation === 'issues.createComment' && args.body.includes('v1 escalation');
 const post = (url: string) => postToWebhook(url, 'text', new AbortController().signal);
+
+async function killAtEscalation(stage, tool: string, timing = {}, env = {}) {
+  const hold = stage.github.hold(isEscalation, timing);
+  const client = await StdioClient.connect(stage.launch([], env));
+  client.call(tool, { issue_number: 1 }).catch(() => {});
+  await hold.reached;
+  await client.kill();
+}
 
 test('a webhook that is down fails no run, and a later machine sends what it is owed, once', async () => {
   const webhook = await startWebhook([503, 503, 503, 503]);
@@ -32,18 +39,43 @@ test('a webhook that is down fails no run, and a later machine sends what it is 
 test('a process killed between the comment and the webhook loses neither and repeats neither', async () => {
   const webhook = await startWebhook();
   const stage = await withTeam(p0);
-  const hold = stage.github.hold(isEscalation, { after: true });
-  const client = await StdioClient.connect(stage.launch([], webhook.env));
-  client.call('agentic_issue_analyze', { issue_number: 1 }).catch(() => {});
-  await hold.reached;
-  await client.kill();
-  hold.release();
+  await killAtEscalation(stage, 'agentic_issue_analyze', { after: true }, webhook.env);
   expect([escalationsOn(stage).length, webhook.attempts]).toEqual([1, 0]);
 
   stage.state = tempFolder();
   await command(stage, ['analyze', '1'], webhook.env);
   expect(webhook.texts()).toEqual([expect.stringContaining('Judged P0')]);
   expect(escalationsOn(stage)).toHaveLength(1);
+});
+
+test.each([
+  ['another stage of the run', (stage) => stage.cli(['plan', '1'])],
+  [
+    'its job on a fresh runner',
+    (stage) =>
+      stage.cli(['action'], actionsJob(stage.github, 'issues', { sender: 'developer', number: 1, action: 'opened' })),
+  ],
+])('an analysis that was killed before its escalation is escalated by %s', async (_, next) => {
+  const stage = await withTeam(p0);
+  await killAtEscalation(stage, 'agentic_issue_analyze');
+  expect(escalationsOn(stage)).toEqual([]);
+  await next(stage);
+  expect(escalationsOn(stage)).toMatchObject([{ rule: 'p0' }]);
+});
+
+test('a vulnerability that was killed before its escalation is escalated by the call that repairs it', async () => {
+  const stage = await withTeam({ review: () => finding({ category: 'security' }) });
+  await killAtEscalation(stage, 'agentic_run');
+  expect(await command(stage, ['codegen', '1'])).toMatchObject({ exit: 0 });
+  expect(escalationsOn(stage)).toMatchObject([{ rule: 'vulnerability' }]);
+});
+
+test('critical findings that were killed before their escalation are escalated by a machine with no journal', async () => {
+  const stage = await withTeam({ review: () => finding() }, { limits: { repairs: 0 } });
+  await killAtEscalation(stage, 'agentic_run');
+  stage.state = tempFolder();
+  await run(stage);
+  expect(escalationsOn(stage)).toMatchObject([{ rule: 'critical-findings' }]);
 });
 
 test('a 502 after the comment was made gives one comment and one message', async () => {

@@ -23,6 +23,9 @@ export function escalationsOn({ github }: Stage, number = 1) {
   });
 }
 
+export const isEscalation = ({ operation, args }) =>
+  operation === 'issues.createComment' && args.body.includes('v1 escalation');
+
 export const finding = (fields: object = {}) =>
   opinion({
     findings: [

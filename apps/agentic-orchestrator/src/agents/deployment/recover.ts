@@ -53,5 +53,6 @@ export async function recover(
   // A command may have steps after the one that brings the app up, so what was cut off never counts as done.
   if (entry.commit === wanted) return void (await record.close('error', CUT_OFF.reason));
   if (!(await isServing(site, previous))) return conclude(site, { record, previous }, CUT_OFF);
-  return fail(record, CUT_OFF, site.settings.health.version === undefined ? UNKNOWN_VERSION : stillServing(previous));
+  const serving = site.settings.health.version === undefined ? UNKNOWN_VERSION : stillServing(previous);
+  return fail(site, record, CUT_OFF, serving);
 }
