@@ -36,11 +36,12 @@ function installSteps({ program }: WorkflowOptions): string {
           PACKAGE: ${quoted('file' in program ? `./program/${program.file}` : program.spec)}`;
 }
 
+/** A cancelled job signals only the step's own process. */
 function actionStep(share: string, secrets: readonly string[]): string {
   const variables = [...new Set(secrets)].map((name) => `${name}: ${expression(`secrets.${name}`)}`);
   return `
       - id: action
-        run: agentic-orchestrator action --only ${share}
+        run: exec agentic-orchestrator action --only ${share}
         env:
 ${indented(10, [`GITHUB_TOKEN: ${expression('github.token')}`, ...variables])}`;
 }
@@ -49,7 +50,12 @@ const REPORTING = ['AGENTIC_WEBHOOK_URL', 'SENTRY_DSN'];
 
 function deploymentJob(options: WorkflowOptions, name: EnvironmentName, settings: Environment): string {
   const dispatches = [settings.deploy, settings.rollback].some((method) => typeof method === 'object');
-  const permissions = ['contents: read', 'deployments: write', 'pull-requests: write # To escalate a failure.'];
+  const permissions = [
+    'contents: read',
+    'deployments: write',
+    'issues: write # To make the label of an escalation.',
+    'pull-requests: write # To escalate a failure.',
+  ];
   return `
   ${name}:
     needs: route

@@ -40,12 +40,14 @@ async function packProgram(destination: string): Promise<void> {
   await copyFile(join(cwd, stdout.trim().split('\n').at(-1) ?? ''), destination);
 }
 
-function nextSteps({ environments }: Config, branch: string): string {
+function nextSteps({ environments }: Config, branch: string, written: readonly string[]): string {
   const ofEnvironments = Object.entries(environments).flatMap(([name, settings]) =>
     settings?.secrets.length ? `Add ${settings.secrets.join(', ')} to the secrets of the environment ${name}.` : [],
   );
   return bullets([
-    `Commit this to ${branch}, which is taken to be the default branch.`,
+    // The usual .gitignore of a Node project lists *.tgz.
+    `Run "git add --force ${written.join(' ')}".`,
+    `Commit that, and any ${CONFIG_PATH}, to ${branch}, which is taken to be the default branch.`,
     'Add the repository secret ANTHROPIC_API_KEY.',
     'In Settings > Actions > General, allow GitHub Actions to create pull requests.',
     ...ofEnvironments,
@@ -79,5 +81,6 @@ export const writeWorkflow: InitStep['run'] = async ({ workspace, print, remove 
   if (!spec) await packProgram(programPath);
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, text);
-  return `Wrote ${WORKFLOW_PATH}${spec ? '' : ` and ${PROGRAM_PATH}`}.\n${nextSteps(config, defaultBranch)}`;
+  const written = spec ? [WORKFLOW_PATH] : [WORKFLOW_PATH, PROGRAM_PATH];
+  return `Wrote ${written.join(' and ')}.\n${nextSteps(config, defaultBranch, written)}`;
 };

@@ -5,6 +5,8 @@ import { countIn, type RetryPolicy, withRetries } from '../retry/with-retries.ts
 const REQUEST_TIMEOUT_MS = 60_000;
 /** GitHub asks for this pause after a secondary limit that names none. */
 const SECONDARY_LIMIT_MS = 60_000;
+/** The next version has no `merge_commit_sha`. Unasked, GitHub would one day change over, and no merge be seen. */
+const API_VERSION = '2022-11-28';
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 export type RepositoryName = { owner: string; repo: string };
@@ -25,7 +27,7 @@ interface RequestFailure extends Error {
 
 const NEXT_STEPS: Record<number, string> = {
   401: 'Check GITHUB_TOKEN.',
-  403: 'The token needs write access to contents, issues and pull requests, and the repository must let it open them.',
+  403: 'Check what GITHUB_TOKEN may do, and that the repository allows this.',
   404: 'Check the number, GITHUB_REPOSITORY, and that GITHUB_TOKEN can see the repository.',
 };
 
@@ -38,6 +40,16 @@ function rateLimitPause({ status, message, response }: RequestFailure): number |
   return status === 429 || /rate limit/i.test(message) ? SECONDARY_LIMIT_MS : undefined;
 }
 
+function nextStepAfter(failure: RequestFailure): string | undefined {
+  const pauseMs = rateLimitPause(failure);
+  if (pauseMs !== undefined) return `Try again in ${Math.ceil(pauseMs / 60_000)} min.`;
+  if (/Actions is not permitted to create/.test(failure.message)) return 'Allow it in Settings > Actions > General.';
+  const accepted = failure.status === 403 && failure.response?.headers['x-accepted-github-permissions'];
+  return accepted
+    ? `GITHUB_TOKEN needs the permission ${accepted.replaceAll(';', ' or')}.`
+    : NEXT_STEPS[failure.status ?? 0];
+}
+
 export class GitHubError extends TroikaError {
   readonly status: number;
 
@@ -45,8 +57,7 @@ export class GitHubError extends TroikaError {
     const { status = 0, request, response } = failure;
     const what = request ? `${request.method} ${new URL(request.url).pathname}` : 'a request';
     const how = response ? `answered ${status} to` : 'could not be reached for';
-    const pauseMs = rateLimitPause(failure);
-    const next = pauseMs === undefined ? NEXT_STEPS[status] : `Try again in ${Math.ceil(pauseMs / 60_000)} min.`;
+    const next = nextStepAfter(failure);
     super('GITHUB_ERROR', `GitHub ${how} ${what}: ${messageOf(failure).replace(/\.$/, '')}.`, { next, cause: failure });
     this.status = status;
   }
@@ -76,7 +87,8 @@ export class GitHub {
       log: SILENT,
       request: { fetch: (url: string, init: RequestInit) => this.#fetch(url, init) },
     });
-    this.#octokit.hook.before('request', async ({ method, url, query }) => {
+    this.#octokit.hook.before('request', async ({ method, url, query, headers }) => {
+      headers['x-github-api-version'] = API_VERSION;
       if (method === 'GET' || (url.endsWith('/graphql') && /^query\b/.test(String(query)))) return;
       if (!options.permitWrite) throw new TroikaError('NOT_PERMITTED', `This step may not write: ${method} ${url}.`);
       await options.permitWrite();

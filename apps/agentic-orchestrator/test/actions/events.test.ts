@@ -1,19 +1,12 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { actionsJob } from '@troika-mcp/testkit/github';
 import { expect, test } from 'vitest';
 import { openShop } from '../deployment/for-tests.ts';
+import { escalationsOn, LABEL } from '../escalation/team.ts';
 import { setUp } from '../stage/for-tests.ts';
 import { analysis, turns, write } from '../stage/script.ts';
 import { type Stage, tinyProject } from '../stage/stage.ts';
-
-/** `action` on a fresh runner. */
-async function job(stage: Stage, event: string, trigger, flags: string[] = [], more = {}) {
-  const env = actionsJob(stage.github, event, trigger);
-  const { status, stdout, stderr } = await stage.cli(['action', ...flags], { ...env, ...more });
-  const lines = readFileSync(env.GITHUB_OUTPUT, 'utf8').trim().split('\n');
-  const outputs = Object.fromEntries(lines.map((line) => line.split(/=(.*)/, 2)));
-  return { exit: status, stdout, stderr, outputs, summary: readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8') };
-}
+import { job } from './job.ts';
 
 function say(stage: Stage, sender: string, number: number, body: string, action = 'created') {
   const comment = sender.endsWith('[bot]') ? { body } : stage.github.as(sender).comment(number, body);
@@ -33,10 +26,10 @@ const dispatched = (sender: string, pr_number: unknown, environment: string) =>
 
 test("a writer's new issue is analysed, once", async () => {
   const stage = await setUp();
-  const { exit, outputs, summary } = await job(stage, ...opened('developer'));
+  const { exit, outputs, summary } = await job(stage, ...opened('developer'), ['--only', 'issue']);
   expect({ exit, ...outputs }).toMatchObject({ exit: 0, ok: 'true', task: 'analyze', issue: '1' });
   expect(summary).toContain('| labels | 00.未着手, ➡️P2-中, 🟢Medium |');
-  expect((await job(stage, ...opened('developer'))).summary).toContain('analysed already');
+  expect((await job(stage, ...opened('developer'), ['--only', 'route'])).summary).toContain('analysed already');
   expect(stage.model.requests).toHaveLength(1);
 });
 
@@ -88,7 +81,11 @@ test('from a label to production, with each job on a fresh runner', async () => 
 
   stage.play({ codegen: turns(write({ 'more.txt': 'more\n' })) });
   const comment = say(stage, 'maintainer', 2, '/agentic Please add more.txt.');
-  expect((await job(stage, ...comment)).outputs).toMatchObject({ issue: '1', status: 'published' });
+  github.as('maintainer').review(2, { body: 'One more.', comments: [{ path: 'discount.txt', line: 1, body: 'Why?' }] });
+  expect((await job(stage, ...comment, ['--only', 'issue'])).outputs).toMatchObject({
+    issue: '1',
+    status: 'published',
+  });
   expect(github.file(github.pulls[0].head.ref, 'more.txt')).toBe('more\n');
 
   // The same job again finds its work done, and even an approved head is not deployed from it.
@@ -99,6 +96,10 @@ test('from a label to production, with each job on a fresh runner', async () => 
 
   const merge = github.as('maintainer').merge(2);
   const keyless = { ANTHROPIC_API_KEY: undefined };
+  expect((await job(stage, ...pushed(merge), ['--only', 'route'])).outputs).toMatchObject({
+    task: 'finish',
+    environment: 'staging',
+  });
   await job(stage, ...pushed(merge), ['--only', 'issue'], keyless);
   expect([stage.labels().includes('05.完了'), shop.records]).toEqual([true, []]);
   for (const flags of [['--only', 'deployment'], []]) {
@@ -132,9 +133,11 @@ test('of several merges in one push the newest is deployed, and a late job for a
   expect(shop.staging.deployed).toEqual([newer.commit]);
 });
 
-test("a failed deployment fails the job, and its command's output stays out of the summary", async () => {
+test("a failed deployment fails the job and is escalated, and its command's output stays out of the summary", async () => {
   const shop = await openShop();
-  const { exit, outputs, summary, stdout } = await job(shop.stage, ...pushed(shop.merge('unbuildable').commit));
+  const { number, commit } = shop.merge('unbuildable');
+  const { exit, outputs, summary, stdout } = await job(shop.stage, ...pushed(commit), ['--only', 'deployment']);
+  expect([escalationsOn(shop.stage, number).length, shop.stage.labels(number)]).toEqual([1, [LABEL]]);
   expect({ exit, ...outputs }).toMatchObject({ exit: 1, ok: 'false', status: 'failed', rollback: 'unavailable' });
   expect(stdout).toContain('no build');
   expect(summary).toContain('exit 3');

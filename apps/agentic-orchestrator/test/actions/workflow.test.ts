@@ -57,11 +57,16 @@ test('each job has only the permissions and secrets that it needs, and no shell 
       writes: ['contents', 'issues', 'pull-requests'],
       secrets: ['ANTHROPIC_API_KEY'],
     },
-    { name: 'staging', group: 'agentic-staging', writes: ['deployments', 'pull-requests'], secrets: ['STAGING_KEY'] },
+    {
+      name: 'staging',
+      group: 'agentic-staging',
+      writes: ['deployments', 'issues', 'pull-requests'],
+      secrets: ['STAGING_KEY'],
+    },
     {
       name: 'production',
       group: 'agentic-production',
-      writes: ['actions', 'deployments', 'pull-requests'],
+      writes: ['actions', 'deployments', 'issues', 'pull-requests'],
       secrets: null,
     },
   ]);
@@ -74,7 +79,11 @@ test('each job has only the permissions and secrets that it needs, and no shell 
 
 test('it writes the workflow with a copy of the program that runs, the same each time, and removes both', async () => {
   const { cwd, init } = repository(FULL);
-  expect((await init()).stdout).toContain('Add STAGING_KEY to the secrets of the environment staging.');
+  writeFiles(cwd, { '.gitignore': '*.tgz\n' });
+  const { stdout: steps } = await init();
+  expect(steps).toContain('Add STAGING_KEY to the secrets of the environment staging.');
+  const staged = execFileSync('sh', ['-c', `${/"(git add .*)"/.exec(steps)[1]} && git ls-files`], { cwd });
+  expect(`${staged}`).toBe(`${PROGRAM}\n${WORKFLOW}\n`);
   const read = () => [WORKFLOW, PROGRAM].map((name) => readFileSync(join(cwd, name), 'base64'));
   const written = read();
   await init();

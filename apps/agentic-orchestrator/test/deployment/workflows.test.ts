@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { tempFolder } from '@troika-mcp/testkit';
 import { expect, test } from 'vitest';
+import { job } from '../actions/job.ts';
 import { deploy, letTimePass, openShop, startDeploying, status } from './for-tests.ts';
 
 const WORKFLOW = 'on:\n  workflow_dispatch:\n    inputs:\n      commit: { required: true }\n      environment: {}\n';
@@ -62,10 +63,32 @@ test('after a lost answer, the next dispatch waits for the run that may have sta
   expect(runner.mostAtOnce).toBe(1);
 });
 
-test('a workflow that takes too long is cancelled', async () => {
+test('a run that is not listed at once is waited for, and one that was deleted holds nothing up', async () => {
+  const { shop, github } = await shopWithWorkflow();
+  github.fail('actions.getWorkflowRun', { status: 404 });
+  expect(await deploy(shop, shop.merge())).toMatchObject({ exit: 0 });
+
+  const hold = github.hold(status('Checking'));
+  const killed = startDeploying(shop, shop.merge());
+  await hold.reached;
+  await killed.kill();
+  github.repo.dispatches.length = 0;
+  expect(await deploy(shop, shop.merge())).toMatchObject({ exit: 0 });
+});
+
+test('a dispatch that names no run is not taken for a deployment', async () => {
+  const { shop, github } = await shopWithWorkflow();
+  github.fail('actions.createWorkflowDispatch', { status: 204 });
+  expect((await deploy(shop, shop.merge())).error).toContain('did not say as which run');
+});
+
+test("a workflow that takes too long is cancelled, with its job's permissions", async () => {
   const { shop, github, runner } = await shopWithWorkflow({ timeoutMinutes: 0.005 });
   runner.gate = new Promise(() => {});
-  expect((await deploy(shop, shop.merge())).summary).toContain('did not end within');
+  const trigger = { sender: 'maintainer', inputs: { pr_number: shop.merge().number, environment: 'staging' } };
+  expect((await job(shop.stage, 'workflow_dispatch', trigger, ['--only', 'deployment'])).summary).toContain(
+    'did not end within',
+  );
   expect(github.repo.dispatches[0].run.conclusion).toBe('cancelled');
 });
 

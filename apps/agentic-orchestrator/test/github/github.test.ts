@@ -2,11 +2,11 @@ import { startGitHub } from '@troika-mcp/testkit/github';
 import { expect, onTestFinished, test } from 'vitest';
 import { GitHub } from '../../src/github/github.ts';
 
-async function connect() {
+async function connect(permissions?) {
   const server = await startGitHub();
   onTestFinished(() => server.close());
   const github = new GitHub({
-    token: server.token,
+    token: server.tokenOf('agent', permissions),
     apiUrl: server.apiUrl,
     repository: { owner: 'example', repo: 'shop' },
     signal: new AbortController().signal,
@@ -22,6 +22,12 @@ test('the GitHub that agents are handed reads, and cannot write', async () => {
   await github.readOnly().request((api, repo) => api.repos.get(repo));
   await expect(github.readOnly().request(createLabel)).rejects.toMatchObject({ code: 'NOT_PERMITTED' });
   expect(server.writes).toEqual([]);
+});
+
+test('a request names its version of the API, and a refusal the permission that is missing', async () => {
+  const { server, github } = await connect({ 'pull-requests': 'write' });
+  await expect(github.request(createLabel)).rejects.toMatchObject({ next: expect.stringContaining('issues=write') });
+  expect(server.requests).toMatchObject([{ apiVersion: '2022-11-28' }]);
 });
 
 test('a cut connection is tried again, and a refusal is not', async () => {

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { tempFolder } from '../folders.ts';
+import { INSTALLATION } from './bare-repository.ts';
 import type { GitHub } from './github.ts';
+import type { Permissions } from './permissions.ts';
 
 export interface Trigger {
   /** The login of whoever caused the event. */
@@ -12,7 +14,12 @@ export interface Trigger {
 }
 
 /** The variables of a job that `event` has started on a fresh runner, with the files that they name. */
-export function actionsJob(github: GitHub, event: string, trigger: Trigger): Record<string, string> {
+export function actionsJob(
+  github: GitHub,
+  event: string,
+  trigger: Trigger,
+  permissions?: Permissions,
+): Record<string, string> {
   const { repo } = github;
   const { sender, number, ...rest } = trigger;
   const maintainer = github.as('maintainer');
@@ -27,7 +34,7 @@ export function actionsJob(github: GitHub, event: string, trigger: Trigger): Rec
   const folder = tempFolder({ 'event.json': payload, output: '', summary: '' });
   return {
     ...github.env,
-    GITHUB_TOKEN: github.installationToken,
+    GITHUB_TOKEN: github.tokenOf(INSTALLATION, permissions),
     GITHUB_ACTIONS: 'true',
     GITHUB_ACTOR: sender,
     GITHUB_EVENT_NAME: event,

@@ -8,6 +8,7 @@ export interface LoggedRequest {
   /** Path, query and body together. */
   args: Record<string, unknown>;
   login: string;
+  apiVersion?: string | undefined;
   isWrite: boolean;
   /** When it came, in milliseconds since the epoch. */
   time: number;

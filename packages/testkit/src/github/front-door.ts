@@ -5,6 +5,7 @@ import { findRoute } from './contract.ts';
 import { Faults, type LoggedRequest, rateLimited } from './faults.ts';
 import { answerGit } from './git-http.ts';
 import { answerGraphql } from './graphql.ts';
+import { beyond, type Permissions } from './permissions.ts';
 import type { User } from './records.ts';
 import { Refusal } from './refusal.ts';
 import type { Repository } from './repository.ts';
@@ -26,6 +27,8 @@ export class FrontDoor {
   readonly faults: Faults = new Faults();
   /** Logins by token. */
   readonly tokens: Map<string, string> = new Map();
+  /** For the tokens that are limited. */
+  readonly permissions: Map<string, Permissions> = new Map();
   readonly #repo: Repository;
 
   constructor(repo: Repository) {
@@ -51,10 +54,13 @@ export class FrontDoor {
       method: request.method ?? '',
       path: url.pathname,
       login,
+      apiVersion: request.headers['x-github-api-version']?.toString(),
       time: Date.now(),
     };
     this.requests.push(entry);
+    const permissions = this.permissions.get(token);
     let reply = (await this.faults.strike(entry, false)) ?? this.#overLimit(entry);
+    reply ??= permissions && beyond(permissions, this.#repo, entry);
     // A held request whose sender has died never arrived.
     if (request.socket.destroyed) return { status: 0 };
     if (!reply) {

@@ -5,6 +5,7 @@ import { INSTALLATION } from './bare-repository.ts';
 import { type LoggedRequest, type Matcher, rateLimited, type Timing } from './faults.ts';
 import { FrontDoor } from './front-door.ts';
 import { allPulls } from './operations/pulls.ts';
+import type { Permissions } from './permissions.ts';
 import { Person } from './person.ts';
 import type { Pull, Thread } from './records.ts';
 import { Repository, type Settings } from './repository.ts';
@@ -53,9 +54,11 @@ export class GitHub {
   }
 
   /** Shaped like a real token, so that masking and secret scans treat it as one. */
-  tokenOf(login: string): string {
-    const token = `gh${login.endsWith('[bot]') ? 's' : 'p'}_${createHash('sha1').update(login).digest('hex').slice(4)}`;
+  tokenOf(login: string, permissions?: Permissions): string {
+    const digest = createHash('sha1').update(login + (JSON.stringify(permissions) ?? ''));
+    const token = `gh${login.endsWith('[bot]') ? 's' : 'p'}_${digest.digest('hex').slice(4)}`;
     this.#door.tokens.set(token, login);
+    if (permissions) this.#door.permissions.set(token, permissions);
     return token;
   }
 
