@@ -1,4 +1,4 @@
-import type { Failure, MessagePage, Overview, Post, Source } from '../../src/ui/wire.ts';
+import type { Failure, MessagePage, Overview, Post, SendResult, Source } from '../../src/ui/wire.ts';
 
 /** Longer than the server holds a request, and than it waits for its store. */
 const PATIENCE_MS = 60_000;
@@ -39,5 +39,5 @@ export type Paging = { limit: number; before?: string; after?: string };
 export const readMessages = (source: Source, paging: Paging): Promise<MessagePage> =>
   call(`${source.query === undefined ? 'messages' : 'search'}?${toSearch({ ...source, ...paging })}`);
 
-export const sendPost = (post: Post): Promise<unknown> =>
+export const sendPost = (post: Post): Promise<SendResult> =>
   call('messages', { method: 'POST', body: JSON.stringify(post) });

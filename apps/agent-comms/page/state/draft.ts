@@ -9,7 +9,8 @@ const drafts = new Map<string, Draft>();
 /** What has been typed for one room or thread. It outlasts a look elsewhere, a reload and a failed send. */
 export class Draft {
   readonly text = signal('');
-  readonly error = signal<string | undefined>(undefined);
+  /** What went wrong with the last send. It is shown until the text is edited. */
+  readonly problem = signal<string | undefined>(undefined);
   #sending = false;
   /** Sending the same text again after a lost answer reuses the id, so that it is stored once. */
   #attempt: Pick<Post, 'message' | 'clientMessageId'> | undefined;
@@ -25,6 +26,11 @@ export class Draft {
     this.text.subscribe((text) => (text ? sessionStorage.setItem(key, text) : sessionStorage.removeItem(key)));
   }
 
+  edit(text: string): void {
+    this.problem.value = undefined;
+    this.text.value = text;
+  }
+
   /** Whether it was sent. */
   async send(destination: Destination): Promise<boolean> {
     const typed = this.text.value;
@@ -32,15 +38,16 @@ export class Draft {
     if (this.#sending || message === '') return false;
     if (this.#attempt?.message !== message) this.#attempt = { message, clientMessageId: crypto.randomUUID() };
     this.#sending = true;
-    this.error.value = undefined;
+    this.problem.value = undefined;
     try {
-      await sendPost({ ...destination, ...this.#attempt });
+      const { notInRoom } = await sendPost({ ...destination, ...this.#attempt });
       this.#attempt = undefined;
       // Whatever was typed meanwhile stays.
       if (this.text.value.startsWith(typed)) this.text.value = this.text.value.slice(typed.length);
+      if (notInRoom) this.problem.value = `Sent, but not in this room: ${notInRoom.join(', ')}.`;
       return true;
     } catch (error) {
-      this.error.value = `Not sent. ${reasonOf(error)}`;
+      this.problem.value = `Not sent. ${reasonOf(error)}`;
       return false;
     } finally {
       this.#sending = false;

@@ -36,9 +36,12 @@ export function Composer({ draft, destination, label, focused, onSent, children 
     if (focused) box.current?.focus();
   }, [focused]);
 
-  const read = (): void => {
-    draft.text.value = box.current?.value ?? '';
+  const followCaret = (): void => {
     caret.value = box.current?.selectionStart;
+  };
+  const read = (): void => {
+    draft.edit(box.current?.value ?? '');
+    followCaret();
   };
   const complete = (name: string): void => {
     const end = caret.value ?? 0;
@@ -67,9 +70,9 @@ export function Composer({ draft, destination, label, focused, onSent, children 
           </button>
         ))}
       </div>
-      {draft.error.value && (
+      {draft.problem.value && (
         <p class="problem" role="alert">
-          {draft.error.value}
+          {draft.problem.value}
         </p>
       )}
       <div class="field">
@@ -82,8 +85,8 @@ export function Composer({ draft, destination, label, focused, onSent, children 
           placeholder={label}
           value={text}
           onInput={read}
-          onKeyUp={read}
-          onClick={read}
+          onKeyUp={followCaret}
+          onClick={followCaret}
           onKeyDown={keyPressed}
         />
         <button type="submit" class="send" aria-label="Send" title="Send (Enter)" disabled={text.trim() === ''}>

@@ -58,7 +58,7 @@ export class MessageRow extends Component<RowProps> {
         data-id={message.id}
         tabIndex={-1}
         onKeyDown={(event) => {
-          if (event.key !== 'Enter' || inThread) return;
+          if (event.key !== 'Enter' || inThread || event.target !== event.currentTarget) return;
           event.preventDefault();
           open(props);
         }}

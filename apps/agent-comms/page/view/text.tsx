@@ -33,12 +33,11 @@ export function Text({ message, person, query }: { message: Message; person: str
     if (!message.mentions.includes(name)) return found;
     return <span class={addresses(name, person) ? 'mention mine' : 'mention'}>{found}</span>;
   };
+  const text = message.message.replaceAll('\r\n', '\n');
   const sought = query && new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'giu');
   return (
     <p class="text" dir="auto">
-      {sought
-        ? marked(message.message, sought, (found) => <mark>{found}</mark>)
-        : marked(message.message, CODE_OR_MENTION, codeOrMention)}
+      {sought ? marked(text, sought, (found) => <mark>{found}</mark>) : marked(text, CODE_OR_MENTION, codeOrMention)}
     </p>
   );
 }

@@ -61,10 +61,11 @@ export async function send(
   const message = words.join(' ') === '-' ? await pipedMessage() : words.join(' ');
   const direct = place.startsWith('@');
   if (!direct) await api.enterRoom(from.agentName, place);
-  const { messageId } = await api.sendMessage({
+  const { messageId, notInRoom } = await api.sendMessage({
     ...from,
     message,
     ...(direct ? { to: place.slice(1) } : { roomName: place }),
   });
   console.log(`Sent message ${messageId} as ${from.agentName}.`);
+  if (notInRoom) console.error(`Mentioned, but not in this room: ${notInRoom.join(', ')}.`);
 }

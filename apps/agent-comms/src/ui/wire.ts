@@ -1,8 +1,8 @@
 // What the server and the page say to each other. The page imports these types and nothing else from the server.
-import type { Message, MessagePage } from '../library/message-types.ts';
+import type { Message, MessagePage, SendResult } from '../library/message-types.ts';
 import type { Claim, RoomUser } from '../library/room-types.ts';
 
-export type { Claim, Message, MessagePage, RoomUser };
+export type { Claim, Message, MessagePage, RoomUser, SendResult };
 
 export type Preview = Pick<Message, 'id' | 'agentName' | 'message' | 'timestamp'>;
 

@@ -15,6 +15,7 @@ test('a person lists the rooms and sends', async () => {
   spawnSync(process.execPath, args, { env, input: 'from\na pipe\n' });
   expect(await heard('a')).toEqual(['hello @a', 'from\na pipe']);
   expect((await store.cli('rooms')).stdout).toBe('ROOM   ONLINE  MESSAGES\nr         1/2         1\n');
+  expect((await store.cli('send', 'r', '@a @typo')).stderr).toBe('Mentioned, but not in this room: typo.\n');
   expect(await store.cli('send', 'rr', 'x')).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(/^ROOM_NOT_FOUND/),

@@ -64,7 +64,7 @@ inChromium((open) => {
     await api.claim({ ...as, resources: ['<b id="made">'], note: markup });
     const { messageId: replyTo } = await api.sendMessage({ ...as, message: markup, metadata: { markup } });
     await api.sendMessage({ ...as, replyTo, message: '`a` '.repeat(2500) });
-    await api.sendMessage({ ...as, message: '```sh\necho `date`\n```' });
+    await api.sendMessage({ ...as, message: '```sh\r\necho `date`\r\n```' });
     const { page, shown } = await open(store);
     await eventually(shown).toEqual([markup, '`a` '.repeat(2500), 'sh\necho `date`']);
     expect(await page.locator('.text *').count()).toBeLessThan(50);
@@ -97,6 +97,21 @@ inChromium((open) => {
     await eventually(shown).toEqual(['psst', 'heard you']);
     expect(await heard('a')).toEqual(['heard you']);
     expect(await page.title()).toBe('(1) Direct messages · agent-comms');
+  });
+
+  test('Enter opens metadata, and a mention of nobody is pointed out until the next edit', async () => {
+    const store = sqliteStore();
+    await (await roomWith(store, 'a')).say('a', 'with data', { metadata: { k: 1 } });
+    const { page, box } = await open(store);
+    await page.locator('summary').press('Enter');
+    await page.locator('details[open]').waitFor();
+    expect(page.url()).not.toContain('thread');
+
+    await box.fill('@a @typo hello');
+    await box.press('Enter');
+    await page.getByText('not in this room: typo.').waitFor();
+    await box.fill('again');
+    await page.locator('.problem').waitFor({ state: 'detached' });
   });
 
   test('the Enter that confirms Japanese input sends nothing', async () => {
