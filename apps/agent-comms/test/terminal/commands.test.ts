@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '@troika-mcp/testkit';
 import { expect, onTestFinished, test } from 'vitest';
@@ -49,4 +49,13 @@ test('export writes a private file, never over another, and import reads it', as
   expect((await store.cli('export', file)).stderr).toContain('Name a new file');
   expect((await store.cli('export')).stdout).toContain('"body":"kept"');
   expect((await sqliteStore().cli('import', file)).stdout).toBe('Imported 1 room and 1 message.\n');
+});
+
+test.runIf(process.platform === 'linux')('an export to standard output fails when the disk is full', () => {
+  const { args, env } = sqliteStore().launch(['export']);
+  const stdio = ['ignore', openSync('/dev/full', 'w'), 'pipe'];
+  expect(spawnSync(process.execPath, args, { env, stdio, encoding: 'utf8' })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('STORAGE_ERROR: The export could not be written'),
+  });
 });
