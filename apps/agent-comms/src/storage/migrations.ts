@@ -32,7 +32,7 @@ function firstSchema(dialect: Dialect): string {
       sent_at ${number}, reply_to text, thread bigint, client_id text, former_id text
     );
     create index messages_by_room on messages (room, seq);
-    create index direct_messages on messages (seq, recipient, sender) where recipient is not null;
+    create index direct_messages_by_sender on messages (sender, seq) where recipient is not null;
     create index messages_by_thread on messages (thread, seq) where thread is not null;
     create index messages_by_client_id on messages (client_id, sender, room) where client_id is not null;
     ${FORMER_ID_INDEX};

@@ -3,6 +3,20 @@ import { ValidationError } from '../../src/index.ts';
 import { onBothDatabases, range, roomWith, texts } from '../databases.ts';
 
 onBothDatabases((newStore) => {
+  test('pages of direct messages mix the sent and the received', async () => {
+    const { api, say } = await roomWith(await newStore(), 'a', 'b', 'c');
+    const ids = [];
+    for (const [n, [from, to]] of ['ab', 'ab', 'ba', 'bc', 'ca', 'ca', 'ca', 'ac'].entries()) {
+      ids.push(await say(from, String(n), { to }));
+    }
+    const page = async (more) => {
+      const found = await api.getMessages({ agentName: 'a', limit: 2, ...more });
+      return texts(found).join('') + (found.hasMore ? '+' : '');
+    };
+    const asked = [{}, { offset: 3 }, { offset: 5 }, { before: ids[4] }, { after: ids[1] }, { after: ids[5] }];
+    expect(await Promise.all(asked.map(page))).toEqual(['76+', '42+', '10', '21+', '42+', '76']);
+  });
+
   test('a message comes back as it was sent', async () => {
     const { api } = await roomWith(await newStore(), 'a', 'b');
     const message = `@b '"\\%\r\n${'😀'.repeat(9991)}`;
