@@ -7,6 +7,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const QUERY_TIMEOUT_MS = 120_000;
 /** Connection faults, too many clients, a lock not had in time, a shutdown or start-up, an idle transaction ended. */
 const PASSING_STATES = /^(08|53300|55P03|57P0[1235]|25P03)/;
+const NO_PASSWORD = /client password must be a/;
 const NUMBER_TYPES: number[] = [pg.types.builtins.INT8, pg.types.builtins.NUMERIC];
 
 const types: pg.CustomTypesConfig = {
@@ -60,6 +61,9 @@ export class Server {
   /** A server that has never answered is more likely mistyped than restarting, so that fails at once. */
   failure(error: unknown): StorageError {
     if (error instanceof StorageError) return error;
+    if (NO_PASSWORD.test(messageOf(error))) {
+      return new StorageError(`${this.#label} needs a password.`, { next: 'Set PGPASSWORD, or put it in the URL.' });
+    }
     const message = `${this.#label} failed: ${messageOf(error) || errnoOf(error)}.`;
     const passing = error instanceof pg.DatabaseError ? PASSING_STATES.test(error.code ?? '') : this.#reached;
     if (passing) return new PassingError(message, { next: 'Nothing was changed. Try again.' });
