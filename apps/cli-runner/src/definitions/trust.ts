@@ -1,12 +1,9 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GUIDANCE_FILE } from '@troika-mcp/core/mtdf';
-import { stateFolder } from '@troika-mcp/core/validation';
+import { sha256, stateFolder } from '@troika-mcp/core/validation';
 import { APP } from '../flags.ts';
 import { definitionPaths, workspaceFolders } from './folders.ts';
-
-const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
 const trustFolder = (): string => join(stateFolder(APP), 'trusted');
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../validation/index.ts';
 
 const NAME_LIMIT = 40;
 const HASH_LENGTH = 6;
@@ -26,6 +26,6 @@ export function toolName(definitionName: string, subcommandNames: readonly strin
   const path = snakeCase(subcommandNames.filter((name) => name !== 'default').join('_'));
   const name = [/^\d/.test(tool) && 'run', tool, withoutRepeat(tool, path)].filter(Boolean).join('_');
   if (name.length <= NAME_LIMIT) return name;
-  const hash = createHash('sha256').update(name).digest('hex').slice(0, HASH_LENGTH);
+  const hash = sha256(name).slice(0, HASH_LENGTH);
   return `${name.slice(0, NAME_LIMIT - HASH_LENGTH - 1).replace(/_$/, '')}_${hash}`;
 }

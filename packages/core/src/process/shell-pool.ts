@@ -17,7 +17,8 @@ export class ShellPool implements Launcher {
   constructor(size: number, wrapper: readonly string[], env: NodeJS.ProcessEnv) {
     this.#size = size;
     this.#start = () => new WaitingShell(wrapper, env);
-    this.#refillAfter(FIRST_FILL_MS);
+    // Counted from the end of start-up, however long that takes.
+    setImmediate(() => this.#refillAfter(FIRST_FILL_MS)).unref();
   }
 
   launch(command: Command, onOutput: (chunk: Buffer) => void): Promise<Launched> {

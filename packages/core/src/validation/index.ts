@@ -5,6 +5,7 @@ export { clip, MESSAGE_LIMIT, REPLY_LIMIT } from './limits.ts';
 export { lineMatcher, literalPattern } from './line-matcher.ts';
 export { nearestName, suggestName } from './nearest.ts';
 export type { Finding } from './schema-findings.ts';
+export { sha256 } from './sha256.ts';
 export { withinTimeLimit } from './time-limit.ts';
 export { configFolder, stateFolder } from './user-folders.ts';
 export {

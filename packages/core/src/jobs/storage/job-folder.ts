@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errnoOf, stateFolder } from '../../validation/index.ts';
+import { errnoOf, sha256, stateFolder } from '../../validation/index.ts';
 import { isAlive } from '../owner.ts';
 import { hasEnded, type JobRecord, RECORD_VERSION } from '../record.ts';
 
@@ -38,8 +37,7 @@ export class JobFolder {
   }
 
   static of(app: string, workspace: string): JobFolder {
-    const key = createHash('sha256').update(workspace).digest('hex').slice(0, 16);
-    return new JobFolder(join(stateFolder(app), 'jobs', key));
+    return new JobFolder(join(stateFolder(app), 'jobs', sha256(workspace).slice(0, 16)));
   }
 
   create(): void {
