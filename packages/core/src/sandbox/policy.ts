@@ -3,7 +3,10 @@ import { existsSync, realpathSync } from 'node:fs';
 /** What a confined command may touch. Paths are absolute; those that do not exist are left out. */
 export interface SandboxPolicy {
   writable: readonly string[];
-  /** Beside the writable folders. A list is all that there is: start it with `systemPaths()`. */
+  /**
+   * Beside the writable folders. A list is all that there is: start it with `systemPaths()`.
+   * On Linux, `everything` leaves out the folders where daemons keep their sockets.
+   */
   readable: readonly string[] | 'everything';
   /** Kept from view although they lie in something readable. A deeper readable or writable path still shows. */
   hidden?: readonly string[] | undefined;

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { tempFolder } from '../../../testkit/src/folders.ts';
 import { createRunner } from '../../src/process/index.ts';
@@ -96,6 +96,61 @@ describe.skipIf(!sandbox)('a confined command', () => {
     cancel.abort();
     expect((await exit).code).not.toBe(0);
     runner.close();
+  });
+});
+
+describe.runIf(sandbox && process.platform === 'linux')("the host's sockets, when everything is readable", () => {
+  const open = { readable: 'everything', network: true };
+
+  async function listenAt(path) {
+    const server = createServer().listen(path);
+    onTestFinished(() => server.close());
+    await once(server, 'listening');
+    return path;
+  }
+
+  async function reaches(path, policy) {
+    const script = `net.connect('${path}', () => process.exit(0)).on('error', (error) => console.log(error.code))`;
+    return (await run(`'${process.execPath}' -e "${script}"`, policy)).output.trim() || 'connected';
+  }
+
+  it.each([
+    ['XDG_RUNTIME_DIR', 'bus'],
+    ['HOME', '.docker/desktop/s'],
+    ['TMUX_TMPDIR', `tmux-${process.getuid?.()}/s`],
+  ])('are out of reach in $%s/%s, unless their folder is writable', async (variable, name) => {
+    const top = tempFolder({ [`${name}.pid`]: '' });
+    vi.stubEnv(variable, top);
+    const socket = await listenAt(join(top, name));
+    expect(await reaches(socket, open)).toBe('ENOENT');
+    expect(await reaches(socket, { ...open, writable: [dirname(socket)] })).toBe('connected');
+  });
+
+  it("are out of reach in /run, which is not the host's", async () => {
+    const { code, output } = await run('stat -c %d /run', open);
+    expect(code).toBe(0);
+    expect(Number(output)).not.toBe(statSync('/run').dev);
+  });
+
+  it('include the SSH agent only without the network, and its end stops no command', async () => {
+    const runtime = tempFolder();
+    vi.stubEnv('XDG_RUNTIME_DIR', runtime);
+    vi.stubEnv('SSH_AUTH_SOCK', await listenAt(join(runtime, 'agent')));
+    expect(await reaches(process.env.SSH_AUTH_SOCK, open)).toBe('connected');
+    expect(await reaches(process.env.SSH_AUTH_SOCK, { ...open, network: false })).toBe('ENOENT');
+
+    const runner = createRunner({ wrapper: sandbox.wrapper({ ...open, writable: [] }) });
+    rmSync(process.env.SSH_AUTH_SOCK);
+    expect((await runner.run({ argv: ['true'], cwd: '/' }, { onOutput() {} })).code).toBe(0);
+  });
+
+  it('do not take with them a program that PATH reaches by a link among them, as with fnm', async () => {
+    const [runtime, installed] = [tempFolder(), tempFolder({ 'bin/greet': '#!/bin/sh\necho hello' })];
+    chmodSync(join(installed, 'bin/greet'), 0o755);
+    symlinkSync(installed, join(runtime, 'shell'));
+    vi.stubEnv('XDG_RUNTIME_DIR', runtime);
+    vi.stubEnv('PATH', `${runtime}/shell/bin:${process.env.PATH}`);
+    expect(await run('greet', open)).toEqual({ code: 0, output: 'hello\n' });
   });
 });
 
