@@ -11,6 +11,12 @@ export function timeoutFor(leaf: Leaf, args: Arguments, serverSeconds: number): 
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
+const MOST_ITEMS = 10_000;
+
+/** `.max` would check every item first, and hold a fault for each. */
+const notTooLong = (): z.ZodType =>
+  z.custom((value) => !Array.isArray(value) || value.length <= MOST_ITEMS, `has more than ${MOST_ITEMS} items`);
+
 const SCALARS: Record<string, () => z.ZodType> = {
   string: z.string,
   boolean: z.boolean,
@@ -20,7 +26,7 @@ const SCALARS: Record<string, () => z.ZodType> = {
 
 // `z.fromJSONSchema` does this too, but brings all of zod into the bundle and slows every start.
 function validatorOf({ type, enum: choices, items, minItems = 0 }: JsonSchema): z.ZodType {
-  if (items) return z.array(validatorOf(items as JsonSchema)).min(minItems);
+  if (items) return notTooLong().pipe(z.array(validatorOf(items as JsonSchema)).min(minItems));
   return choices ? z.literal(choices) : (SCALARS[type as string] ?? z.never)();
 }
 

@@ -71,9 +71,12 @@ test('an endless tree is cut off by depth and by count', async () => {
   expect(wide.problems).toEqual([]);
 });
 
-test('more options than a file can hold still give a valid draft', async () => {
+test.each([
+  ['bytes', `X  ${'語'.repeat(99)}`],
+  ['values', '{a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p}'],
+])('options with more %s than a file can hold still give a valid draft', async (_, rest) => {
   const words = Array.from({ length: 30 }, (_, at) => `w${at}`);
-  const options = (word: string) => Array.from({ length: 400 }, (_, at) => `  --${word}-${at} X  ${'語'.repeat(99)}\n`);
+  const options = (word: string) => Array.from({ length: 400 }, (_, at) => `  --${word}-${at} ${rest}\n`);
   const { problems, notes } = await draft('p', (asked) =>
     asked === '--help' ? listing(words) : options(asked.split(' ')[0]).join(''),
   );

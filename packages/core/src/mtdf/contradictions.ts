@@ -1,6 +1,6 @@
 import type { Finding } from '../validation/index.ts';
 import { parameterFaults, type Report } from './parameter-faults.ts';
-import type { Definition, Parameter, Subcommand } from './schema.ts';
+import type { Definition, Subcommand } from './schema.ts';
 import { snakeCase } from './tool-name.ts';
 
 type Path = Finding['path'];
@@ -33,11 +33,12 @@ export function contradictionsIn(definition: Definition): Finding[] {
       findings.push({ path: [...path, ...below, key], cause, suggestion });
 
   const checkParameters = (subcommand: Subcommand, path: Path): void => {
-    const earlier = new Map<string, Parameter>();
+    const earlier = { names: new Set<string>(), hasInput: false };
     for (const list of ['options', 'positional_args'] as const) {
       subcommand[list]?.forEach((parameter, index) => {
         parameterFaults(parameter, list === 'options', earlier, at(path, list, index));
-        earlier.set(parameter.name, parameter);
+        earlier.names.add(parameter.name);
+        if (parameter.stdin) earlier.hasInput = true;
       });
     }
   };

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { type Finding, JsonFile, type Problem } from '../validation/index.ts';
 import { contradictionsIn } from './contradictions.ts';
 import { type Leaf, leavesOf } from './leaves.ts';
+import { excessIn, MOST_GUIDANCE_VALUES, MOST_VALUES, oversizedMap } from './limits.ts';
 import { definitionSchema, guidanceSchema } from './schema.ts';
 
 export const GUIDANCE_FILE = 'tool_guidance.json';
@@ -25,21 +26,26 @@ export function isDefinitionName(fileName: string): boolean {
 }
 
 function leavesIn(json: JsonFile): Leaf[] {
-  const { name, tool_type } = (json.value ?? {}) as Record<string, unknown>;
+  const fields = (json.value ?? {}) as Record<string, unknown>;
+  const { name, tool_type } = fields;
   if (BUILT_IN_FILES.includes(name as string) && basename(json.file).toLowerCase() === `${name}.json`) return [];
   if (tool_type === 'livelog') {
     const suggestion = 'Define it as a command with "timeout_seconds": 0, and follow it with output or await.';
     json.report({ path: ['tool_type'], cause: 'Tools of type "livelog" are unsupported.', suggestion });
   }
+  const oversized = oversizedMap(fields);
+  if (oversized) json.report(oversized);
   const definition = json.check(definitionSchema);
-  for (const finding of definition ? contradictionsIn(definition) : []) json.report(finding);
-  return definition && json.problems.length === 0 ? leavesOf(definition) : [];
+  if (!definition) return [];
+  const excess = excessIn(definition);
+  for (const finding of excess ? [excess] : contradictionsIn(definition)) json.report(finding);
+  return json.problems.length === 0 ? leavesOf(definition) : [];
 }
 
 /** Reads one definition. It runs nothing, and a file with any problem has no leaves. */
 export function readDefinition(path: string, bytes: Uint8Array): DefinitionFile {
   // Ahma reads null so, and writes it for what is unset.
-  const json = new JsonFile(path, bytes, { nullIsAbsent: true });
+  const json = new JsonFile(path, bytes, { nullIsAbsent: true, mostValues: MOST_VALUES });
   const { name } = (json.value ?? {}) as Record<string, unknown>;
   return {
     path,
@@ -51,6 +57,6 @@ export function readDefinition(path: string, bytes: Uint8Array): DefinitionFile 
 }
 
 export function readGuidance(path: string, bytes: Uint8Array): { blocks: Record<string, string>; problems: Problem[] } {
-  const json = new JsonFile(path, bytes);
+  const json = new JsonFile(path, bytes, { mostValues: MOST_GUIDANCE_VALUES });
   return { blocks: json.check(guidanceSchema)?.guidance_blocks ?? {}, problems: json.problems };
 }

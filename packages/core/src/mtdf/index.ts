@@ -8,6 +8,7 @@ export {
 } from './definition-file.ts';
 export { type Arguments, type Invocation, invocationOf, withPreferredProgram, workingFolder } from './invocation.ts';
 export { type Leaf, leavesOf, type Probe, parametersOf } from './leaves.ts';
+export { MOST_VALUES } from './limits.ts';
 export {
   type Definition,
   definitionJsonSchema,

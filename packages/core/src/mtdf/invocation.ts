@@ -10,8 +10,8 @@ import type { Parameter } from './schema.ts';
 const FILE_ARG_BYTES = 8 * 1024;
 /** Linux refuses a longer word, and other systems a command line not much longer. */
 const WORD_BYTES = 128 * 1024 - 1;
-const LINE_BYTES = 2 * 1024 * 1024;
-const MOST_ITEMS = 10_000;
+/** Linux allows 2 MiB, which also has to hold the flags, a pointer to each word, and the environment. */
+const LINE_BYTES = 1_500_000;
 
 export type Arguments = Readonly<Record<string, unknown>>;
 type Value = string | number | boolean;
@@ -41,9 +41,7 @@ function flagOf(parameter: Parameter): string {
 }
 
 function valuesOf({ name }: Parameter, args: Arguments): Value[] {
-  const values = Object.hasOwn(args, name) && args[name] !== undefined ? ([args[name]].flat() as Value[]) : [];
-  if (values.length > MOST_ITEMS) throw new ValidationError(`"${name}" has more than ${MOST_ITEMS} items.`);
-  return values;
+  return Object.hasOwn(args, name) && args[name] !== undefined ? ([args[name]].flat() as Value[]) : [];
 }
 
 /** The words for a value that travels in a file, if this one does. */

@@ -22,11 +22,12 @@ function fitsAsDefault(parameter: Parameter, value: unknown): boolean {
 export function parameterFaults(
   parameter: Parameter,
   isOption: boolean,
-  earlier: ReadonlyMap<string, Parameter>,
+  earlier: { names: ReadonlySet<string>; hasInput: boolean },
   report: Report,
 ): void {
   const { name, type, format, file_arg, file_flag, stdin, pattern } = parameter;
-  if (earlier.has(name)) report('name', `"${name}" is declared twice.`, 'Rename one, and keep its flag with "flag".');
+  if (earlier.names.has(name))
+    report('name', `"${name}" is declared twice.`, 'Rename one, and keep its flag with "flag".');
   if (parameter.enum?.some((value) => !fitsType(parameter, value))) {
     report('enum', `A choice for "${name}" is not of its type.`, 'Change the choice or the type.');
   }
@@ -43,7 +44,5 @@ export function parameterFaults(
   }
   if (file_arg && isOption && !file_flag) report('file_arg', `"${name}" has no flag for its file.`, 'Add "file_flag".');
   if (stdin && type !== 'string') report('stdin', `"${name}" is the input, but not a string.`, 'Make its type string.');
-  if (stdin && [...earlier.values()].some((other) => other.stdin)) {
-    report('stdin', 'A command has only one input.', 'Keep "stdin" on one parameter.');
-  }
+  if (stdin && earlier.hasInput) report('stdin', 'A command has only one input.', 'Keep "stdin" on one parameter.');
 }

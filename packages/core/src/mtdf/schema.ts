@@ -3,8 +3,8 @@ import * as z from 'zod';
 /** Node's timers overflow past about 24 days. */
 export const MAX_TIMEOUT_SECONDS = 604_800;
 
-const text = z.string().refine((value) => !value.includes('\0'), 'Remove the NUL character');
-const filled = text.refine((value) => value.trim() !== '', 'Give it some text');
+const text = z.string().refine((value) => !value.includes('\0'), { error: 'Remove the NUL character', abort: true });
+const filled = text.refine((value) => value.trim() !== '', { error: 'Give it some text', abort: true });
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'A variable name has letters, digits and "_"');
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const ignored = z.unknown().optional().describe('Accepted for Ahma; has no effect.');
@@ -69,7 +69,7 @@ const availabilityCheck = z
 
 /** What a tool and a subcommand have in common. */
 const level = {
-  name: filled,
+  name: filled.max(200, 'Use up to 200 characters'),
   description: z.string(),
   enabled: z.boolean().optional(),
   synchronous: z

@@ -1,4 +1,4 @@
-import { type Finding, suggestName } from '../validation/index.ts';
+import { type Finding, PROBLEMS_PER_FILE, suggestName } from '../validation/index.ts';
 import type { DefinitionFile } from './definition-file.ts';
 import { COMMON_ARGUMENTS, type Leaf, parametersOf } from './leaves.ts';
 import type { Step } from './schema.ts';
@@ -54,7 +54,7 @@ export class SequenceLinker {
       const found = this.#follow(step, leaf, trail, MOST_COMMANDS - commands);
       if ('cause' in found) {
         file.report({ ...found, path: [...leaf.location, 'sequence', index, ...found.path] });
-        if (found === TOO_LONG) return undefined;
+        if (found === TOO_LONG || file.problems.length >= PROBLEMS_PER_FILE) return undefined;
         isSound = false;
       } else {
         commands += found.commands;

@@ -1,5 +1,5 @@
 export { errnoOf, formatError, messageOf, TroikaError, ValidationError } from './errors.ts';
-export { formatProblem, JSON_FILE_LIMIT, JsonFile, type Problem } from './json-file.ts';
+export { formatProblem, JSON_FILE_LIMIT, JsonFile, PROBLEMS_PER_FILE, type Problem } from './json-file.ts';
 export { hasMoreItems } from './json-items.ts';
 export { clip, MESSAGE_LIMIT, REPLY_LIMIT } from './limits.ts';
 export { lineMatcher, literalPattern } from './line-matcher.ts';

@@ -78,7 +78,6 @@ describe('refusals', () => {
     [{ name: 'value', type: 'array' }, ['a', '-b'], 'cannot start with "-"'],
     [text('value'), 'a\0', 'NUL'],
     [text('value'), 'a'.repeat(200_000), 'longer than'],
-    [{ name: 'value', type: 'array' }, Array(10_001).fill('a'), 'more than 10000 items'],
     [text('value', { pattern: { regex: '\\w+', expected: 'a word' } }), 'a\nb', '"value" must be a word'],
     [text('value', { format: 'path' }), 'up/new', outside],
     [text('value', { format: 'path' }), '~/.ssh', outside],

@@ -1,4 +1,11 @@
-import { type Definition, type Parameter, type Subcommand, snakeCase, toolName } from '@troika-mcp/core/mtdf';
+import {
+  type Definition,
+  MOST_VALUES,
+  type Parameter,
+  type Subcommand,
+  snakeCase,
+  toolName,
+} from '@troika-mcp/core/mtdf';
 import { JSON_FILE_LIMIT } from '@troika-mcp/core/validation';
 import type { Doubts } from '../doubts.ts';
 import type { CommandTree } from '../explore.ts';
@@ -47,12 +54,22 @@ function withSharedOptions(children: Subcommand[]): Body {
   };
 }
 
+/** Of the bytes or of the values that a file may hold, whichever is more. */
+function shareOfFile(parameters: Parameter[]): number {
+  let values = 0;
+  const text = JSON.stringify(parameters, (_key, value) => {
+    if (value !== undefined) values++;
+    return value;
+  });
+  return Math.max(Buffer.byteLength(text) / JSON_FILE_LIMIT, values / MOST_VALUES);
+}
+
 class Drafter {
   readonly #name: string;
   readonly #doubts: Doubts;
   readonly #toolNames = new Names();
-  /** Half of what a file may hold; the rest is for names, descriptions and layout. */
-  #bytesLeft = JSON_FILE_LIMIT / 2;
+  /** The share of a file that parameters may take; the rest is for names, descriptions and layout. */
+  #shareLeft = 0.5;
 
   constructor(name: string, doubts: Doubts) {
     this.#name = name;
@@ -96,12 +113,12 @@ class Drafter {
     if (!page) return { ...marks, positional_args: [FREE_ARGS] };
 
     const { options, positionals } = parametersOf(page, forms, this.#doubts);
-    const bytes = Buffer.byteLength(JSON.stringify([options, positionals]));
-    if (bytes > this.#bytesLeft) {
+    const share = shareOfFile([...options, ...positionals]);
+    if (share > this.#shareLeft) {
       this.#doubts.add('limit', subject);
       return { ...marks, positional_args: [FREE_ARGS] };
     }
-    this.#bytesLeft -= bytes;
+    this.#shareLeft -= share;
     if (forms.filter((form) => form.operands.length > 0).length > 1) this.#doubts.add('forms', subject);
     // With no usage or no list of options, the help has not told all that the command takes.
     const isPartial = forms.length === 0 || (page.flags.length === 0 && path.length === 0);

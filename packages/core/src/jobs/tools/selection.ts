@@ -3,10 +3,11 @@ import type { JobView } from '../record.ts';
 import type { JobRegistry } from '../registry.ts';
 
 const LIST_LIMIT = 20_000;
+const TOO_LONG = `is longer than ${LIST_LIMIT} characters`;
 
 export const selectionInput = {
-  id: z.string().refine(isShortEnough, 'too long').optional().describe('Job ids, comma-separated'),
-  tools: z.string().refine(isShortEnough, 'too long').optional().describe('Tool names or prefixes, comma-separated'),
+  id: z.string().refine(isShortEnough, TOO_LONG).optional().describe('Job ids, comma-separated'),
+  tools: z.string().refine(isShortEnough, TOO_LONG).optional().describe('Tool names or prefixes, comma-separated'),
 };
 
 function isShortEnough(list: string): boolean {
