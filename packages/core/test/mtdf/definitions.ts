@@ -1,6 +1,6 @@
 import { readDefinition } from '../../src/mtdf/index.ts';
 
-export const described = (subcommand) => ({
+const described = (subcommand) => ({
   description: 'd',
   ...subcommand,
   subcommand: subcommand.subcommand?.map(described),

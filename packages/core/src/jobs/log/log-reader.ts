@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { countLines, LineCleaner } from '../../process/index.ts';
 import { literalPattern } from '../../validation/index.ts';
 import type { JobRecord, LineBlock } from '../record.ts';
-import { LOG_HEAD_BYTES } from './log-writer.ts';
+import { CUT_NOTICE } from './log-writer.ts';
 
 export type Bytes = AsyncIterable<Buffer> | Iterable<Buffer>;
 
@@ -36,7 +36,7 @@ export async function* blocksOf(head: Bytes, cutTail?: () => Promise<CutTail> | 
 
 export function storedBlocks(path: string, { tailOffset, digest }: JobRecord): AsyncGenerator<LineBlock> {
   if (tailOffset === undefined) return blocksOf(fileBytes(path));
-  return blocksOf(fileBytes(path, 0, LOG_HEAD_BYTES), async () => ({
+  return blocksOf(fileBytes(path, 0, tailOffset - CUT_NOTICE.length), async () => ({
     bytes: await buffer(fileBytes(path, tailOffset) as AsyncIterable<Buffer>),
     lineCount: digest?.lineCount ?? 0,
   }));

@@ -1,9 +1,10 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../../validation/index.ts';
 
-export const LOG_HEAD_BYTES = 62_000_000;
+const LOG_HEAD_BYTES = 62_000_000;
 const LOG_TAIL_BYTES = 2_000_000;
-const CUT_NOTICE = '\n[The middle of this log was dropped: it passed the size limit.]\n';
+/** Its length is part of the stored format: the head ends that far before the tail. */
+export const CUT_NOTICE = '\n[The middle of this log was dropped: it passed the size limit.]\n';
 
 /**
  * A job's raw output. It stays in memory until `open`, so that a quick command touches no disk.
