@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { addTokens, NO_TOKENS, type Tokens } from '../model/tokens.ts';
+import { forgetOld } from './forget.ts';
 import type { Lease } from './lease.ts';
 import { RESUMABLE, type RunState, type StepOutcome, type Tables } from './tables.ts';
 
@@ -46,15 +47,17 @@ function columnsOf(report: StepReport): Omit<StepRow, 'id' | 'run_id' | 'agent' 
 export class Journal<Brief> {
   readonly #lease: Lease;
   readonly #issue: { repository: string; issue: number };
+  readonly #hasCommits: boolean;
 
   constructor(lease: Lease, repository: string, issue: number) {
     this.#lease = lease;
     this.#issue = { repository, issue };
+    this.#hasCommits = lease.store.dialect === 'postgres';
   }
 
   /** The newest run. Steps that it left open belonged to a process that is gone. */
   takeOver(): Promise<RunRecord<Brief> | undefined> {
-    return this.#lease.write(async (db) => {
+    return this.#lease.write(async (db, now) => {
       const newest = db
         .selectFrom('runs')
         .selectAll()
@@ -62,6 +65,8 @@ export class Journal<Brief> {
         .orderBy('sequence', 'desc');
       const run = await newest.limit(1).executeTakeFirst();
       if (!run) return undefined;
+      // Or another process might forget it while this one takes it up.
+      await db.updateTable('runs').set({ updated_at: now }).where('id', '=', run.id).execute();
       const open = db.updateTable('steps').where('run_id', '=', run.id).where('outcome', '=', 'running');
       await open.set({ outcome: 'interrupted' }).execute();
       const steps = await db.selectFrom('steps').selectAll().where('run_id', '=', run.id).execute();
@@ -108,12 +113,13 @@ export class Journal<Brief> {
         .values({ ...run, state: 'running', started_at: now, updated_at: now })
         .onConflict((clash) => clash.column('id').doNothing())
         .execute();
+      await forgetOld(db, now, this.#hasCommits);
     });
     return { id, state: 'running', brief, results: new Map(), tokens: NO_TOKENS, agents: new Set() };
   }
 
   async updateRun({ id, state, brief }: RunRecord<Brief>, error: string | null = null): Promise<void> {
-    const areCommitsSpent = this.#lease.store.dialect === 'postgres' && !RESUMABLE.includes(state);
+    const areCommitsSpent = this.#hasCommits && !RESUMABLE.includes(state);
     await this.#lease.write(async (db, now) => {
       await db
         .updateTable('runs')

@@ -72,6 +72,7 @@ export const MIGRATIONS: Migration[] = [
       .addColumn('updated_at', 'bigint', (column) => column.notNull())
       .addUniqueConstraint('runs_of_issue', ['repository', 'issue', 'sequence'])
       .execute();
+    await schema.createIndex('runs_by_time').on('runs').column('updated_at').execute();
     await schema
       .createTable('steps')
       .addColumn('id', 'text', (column) => column.primaryKey())

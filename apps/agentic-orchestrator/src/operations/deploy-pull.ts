@@ -12,6 +12,7 @@ import { awaitLease, awaitTurn } from '../deployment/turn.ts';
 import { environmentLease } from '../journal/lease.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import { reportError } from '../logs/report-error.ts';
+import { pruneRuns } from '../run/retention.ts';
 import type { Run } from '../run/run.ts';
 import { findTarget, openSession } from '../run/session.ts';
 import { requireKey } from '../settings/environment.ts';
@@ -88,7 +89,9 @@ export async function deployPull(number: number, environment: EnvironmentName, c
     const run = await startRun(order, lease);
     run.observers.push(...observersOf(run, context));
     const onLost = (error: TroikaError): void => takeover.abort(error);
-    return deploymentResult(order, await carryOut(run, order, { store, onWait, onLost }));
+    const deployment = await carryOut(run, order, { store, onWait, onLost });
+    if (!deployment.failure) await pruneRuns(run, store);
+    return deploymentResult(order, deployment);
   } finally {
     await lease.release();
   }

@@ -85,8 +85,8 @@ export async function withRun<Result>(
     const session = await openSession({ target, lease, dryRun: request.dryRun, signal, onPause, folder });
     const run = await openRun(session, new Journal<Brief>(lease, target.key, request.issue), request);
     if (!(run instanceof Run)) return await (job.settled ?? refuseSettled)(run);
-    await pruneRuns(run);
     run.observers.push(...observersOf(run, context));
+    await pruneRuns(run, lease.store);
     return await perform(run, job.work);
   } finally {
     if (!context.lease) await lease.release();

@@ -2,6 +2,7 @@ import { RETENTION } from '@troika-mcp/core/jobs';
 import { TroikaError } from '@troika-mcp/core/validation';
 import type { Kysely } from 'kysely';
 import { PRIORITIES } from '../agents/issue/label-set.ts';
+import { DAY_MS } from '../journal/forget.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import type { Tables } from '../journal/tables.ts';
 import { stoppedBy } from '../operations/run-outcome.ts';
@@ -9,14 +10,12 @@ import type { Ranked } from './priority.ts';
 import { RunQueue, runsOf } from './run-queue.ts';
 
 async function prune(db: Kysely<Tables>, now: number): Promise<void> {
-  const oldestKept = now - RETENTION.days * 86_400_000;
+  const oldestKept = now - RETENTION.days * DAY_MS;
   const wanted = db
     .selectFrom('queued_runs')
     .select('job_id')
     .where((is) => is('ended_at', 'is', null).or('ended_at', '>', oldestKept));
   await db.deleteFrom('shared_jobs').where('created_at', '<', oldestKept).where('id', 'not in', wanted).execute();
-  // The seats of workers that never came back.
-  await db.deleteFrom('leases').where('expires_at', '<', oldestKept).execute();
 }
 
 async function refuseDoubles(db: Kysely<Tables>, repository: string, issues: readonly Ranked[]): Promise<Ranked[]> {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { TroikaError } from '@troika-mcp/core/validation';
 import { priorityName } from '../agents/issue/label-set.ts';
+import { JOURNAL_DAYS } from '../journal/forget.ts';
 import type { JournalStore } from '../journal/open-store.ts';
 import type { RunState, Tables } from '../journal/tables.ts';
 import type { Brief } from '../run/brief.ts';
@@ -89,8 +90,8 @@ export function readHistory(
       : (runs.find(({ steps }) => steps) ?? runs[0]);
     if (!run) {
       const next = runs[0]
-        ? `Its runs are 1 to ${runs[0].sequence}.`
-        : 'A run on another machine is not recorded here.';
+        ? `Its runs are ${runs.at(-1)?.sequence} to ${runs[0].sequence}.`
+        : `A run on another machine is not recorded here, and a finished one is kept for ${JOURNAL_DAYS.finished} days.`;
       const which = sequence ? `run ${sequence}` : 'run';
       throw new TroikaError('NO_RUN', `The journal has no ${which} of ${repository}#${issue}.`, { next });
     }

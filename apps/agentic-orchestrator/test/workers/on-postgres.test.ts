@@ -15,6 +15,7 @@ describe.skipIf(!postgresAvailable('the behaviour suite on PostgreSQL'))('on Pos
   };
 
   await import('../journal/lease.test.ts');
+  await import('../journal/forget.test.ts');
   await import('../end-to-end/issues.test.ts');
   await import('../end-to-end/pull-requests.test.ts');
   await import('../reports/reports.test.ts');
