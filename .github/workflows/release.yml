@@ -1,6 +1,8 @@
 name: Release
 
 # Publishes each package whose version is not on npm yet. Set the versions first: `pnpm version-packages`.
+# npm gives a trusted publisher only to a package that exists, so publish each first version by hand, from the
+# artifact `tarballs`. Provenance needs a public repository.
 on: workflow_dispatch
 
 permissions: {}
@@ -10,7 +12,7 @@ concurrency: release
 jobs:
   pack:
     if: github.ref == 'refs/heads/main'
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: read
     steps:
@@ -20,6 +22,13 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
+      - name: Install what the tests need and the runner lacks, since none is skipped in CI
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+          echo "$(go env GOPATH)/bin" >>"$GITHUB_PATH"
       - run: npx --yes pnpm test
       - name: Pack, naming this repository as the source that provenance will attest
         run: |
