@@ -48,7 +48,7 @@ export async function benchLargeDiff(report: (row: Row) => void): Promise<void> 
   });
 }
 
-/** Most calls are quick, as a client's are. One in 200 reaches GitHub, and one in 1,000 is a review. */
+/** Most calls are quick, as a client's are. One in 200 is a review, a resumed run or a new one. */
 export async function benchSoak(report: (row: Row) => void): Promise<void> {
   const stage = await start();
   writeFiles(stage.checkout, { 'new.txt': 'one\n' });
@@ -60,11 +60,17 @@ export async function benchSoak(report: (row: Row) => void): Promise<void> {
   await succeed('agentic_run', { issue_number: 1, dry_run: true });
   const rows = await soak(client.process.pid as number, stage.state, (index) => {
     if (index % 1000 === 0) return succeed('agentic_review_execute', {});
+    if (index % 1000 === 200) {
+      const { number } = stage.github.as('reader').openIssue({ title: `Change ${index}` });
+      return succeed('agentic_run', { issue_number: number });
+    }
     if (index % 200 === 0) return succeed('agentic_run', { issue_number: 1, dry_run: true });
     // A call without an issue is refused, but only once it is a job.
     return index % 10 === 0 ? client.call('agentic_run', {}) : client.call('agentic_status');
   });
-  for (const row of rows) report(row);
+  // A run is meant to stay on disk for days, so the disk has no target.
+  const kept = { target: undefined };
+  for (const row of rows) report(row.measure.includes('disk') ? { ...row, ...kept } : row);
   await client.close();
   await stage.close();
 }
