@@ -20,7 +20,7 @@ export function requireSecrets({ name, settings }: Site): void {
   const missing = settings.secrets.filter((secret) => !variable(secret));
   if (missing.length === 0) return;
   throw new TroikaError('MISSING_KEY', `The commands of ${name} need ${missing.join(', ')}, which is not set.`, {
-    next: 'Set it where this program runs. In GitHub Actions, run "init --github" again to pass it on.',
+    next: `Set it where this program runs. In GitHub Actions, add it to the secrets of ${name}, and run "init --github" again.`,
   });
 }
 

@@ -31,10 +31,16 @@ export function failureIn(site: Site, deployment: Deployment): TroikaError | und
 const evidence = (what: string, problem: Problem | undefined): string =>
   paragraphs(problem?.output && `Output of the ${what}:\n${problem.output}`, problem?.log && `Log: ${problem.log}`);
 
+const adviceAfter = ({ name }: Site, rollback: Rollback): string =>
+  isRestored(rollback)
+    ? 'Find the cause before deploying again. If it is in the code, merge a fix or a revert, and deploy that.'
+    : `No version is known to be healthy on ${name}: tell a person now.`;
+
 export function deploymentResult({ site, pull }: Order, deployment: Deployment): Result {
   const { id, commit, wasLive = false, failure } = deployment;
   const { problem, rollback } = failure ?? {};
   const summary = summaryOf(site, deployment);
+  const next = rollback && adviceAfter(site, rollback);
   const data = {
     status: failure ? 'failed' : 'success',
     deployment_url: site.settings.url,
@@ -44,10 +50,11 @@ export function deploymentResult({ site, pull }: Order, deployment: Deployment):
     ...{ pr_number: pull.number, environment: site.name, commit, deployment_id: id, already_live: wasLive },
     live_commit: failure ? (rollback?.live ?? null) : commit,
     summary,
+    next,
     ...{ output: problem?.output, log: problem?.log },
     ...{ rollback_output: rollback?.problem?.output, rollback_log: rollback?.problem?.log },
   };
   const verdict = failure ? `failed, rollback ${data.rollback.replace('_', ' ')}` : `healthy on ${site.name}`;
-  const text = paragraphs(summary, evidence('deployment', problem), evidence('rollback', rollback?.problem));
+  const text = paragraphs(summary, next, evidence('deployment', problem), evidence('rollback', rollback?.problem));
   return { ok: !failure, verdict, data, text };
 }

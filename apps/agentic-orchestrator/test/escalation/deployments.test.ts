@@ -13,7 +13,10 @@ test('a failed deployment and a failed rollback are each escalated on their pull
   expect(await deploy(shop, sick, 'staging', webhook.env)).toMatchObject({ rollback: 'succeeded' });
   const doomed = shop.merge();
   shop.staging.cause('outage');
-  expect(await deploy(shop, doomed, 'staging', webhook.env)).toMatchObject({ rollback: 'failed' });
+  expect(await deploy(shop, doomed, 'staging', webhook.env)).toMatchObject({
+    rollback: 'failed',
+    next: expect.stringContaining('tell a person'),
+  });
 
   expect([first, sick, doomed].map(({ number }) => escalationsOn(stage, number))).toMatchObject([
     [],
