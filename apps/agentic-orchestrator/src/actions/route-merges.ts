@@ -1,4 +1,5 @@
 import { type Authored, marked } from '../github/markers.ts';
+import { getPullData } from '../github/pulls.ts';
 import type { Session } from '../run/session.ts';
 import type { Route, Scene } from './route.ts';
 
@@ -17,8 +18,7 @@ export async function issuesOf({ people }: Session, pulls: readonly Authored[]):
 
 /** Oldest first. A merge queue brings several in one push. */
 async function closedPulls({ event, session: { github } }: Scene): Promise<Merge[]> {
-  const pull_number = event.pull_request?.number;
-  if (pull_number) return [(await github.request((api, repo) => api.pulls.get({ ...repo, pull_number }))).data];
+  if (event.pull_request) return [await getPullData(github, event.pull_request.number)];
   const base = /^refs\/heads\/(.+)/.exec(event.ref ?? '')?.[1];
   if (!base) return [];
   const { data } = await github.request((api, repo) =>

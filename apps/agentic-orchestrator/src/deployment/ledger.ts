@@ -11,7 +11,7 @@ export const INTERRUPTED = 'Interrupted: ';
 export const NOT_STARTED = 'Not started';
 export const NOT_UNDONE = 'Not rolled back: ';
 
-export const PHASES = {
+const PHASES = {
   waiting: 'Waiting for its turn',
   deploying: 'Deploying',
   checking: 'Checking health',

@@ -3,6 +3,7 @@ import { ignoring } from '../github/github.ts';
 import { IssueLabels } from '../github/labels.ts';
 import { marked } from '../github/markers.ts';
 import type { Author } from '../github/people.ts';
+import { getPullData } from '../github/pulls.ts';
 import { Journal } from '../journal/journal.ts';
 import type { Lease } from '../journal/lease.ts';
 import type { Brief } from '../run/brief.ts';
@@ -38,15 +39,13 @@ async function openSite(session: Session, base: Base, name: EnvironmentName): Pr
 }
 
 async function readPull({ github }: Session, number: number): Promise<OrderedPull> {
-  const reply = await github
-    .request((api, repo) => api.pulls.get({ ...repo, pull_number: number }))
-    .catch(ignoring(404));
-  if (!reply) {
+  const pull = await getPullData(github, number).catch(ignoring(404));
+  if (!pull) {
     throw new TroikaError('NO_PULL', `There is no pull request #${number}.`, {
       next: "Pass the pull request's number, not its issue's.",
     });
   }
-  return reply.data;
+  return pull;
 }
 
 /** The commands are always the default branch's: no other branch has a say in what gets the secrets. */

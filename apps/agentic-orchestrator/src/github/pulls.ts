@@ -34,8 +34,13 @@ function pullFrom(data: PullData): Pull {
   };
 }
 
+/** As GitHub gives it. */
+export async function getPullData(github: GitHub, number: number): Promise<Endpoints['get']['response']['data']> {
+  return (await github.request((api, repo) => api.pulls.get({ ...repo, pull_number: number }))).data;
+}
+
 export async function getPull(github: GitHub, number: number): Promise<Pull> {
-  return pullFrom((await github.request((api, repo) => api.pulls.get({ ...repo, pull_number: number }))).data);
+  return pullFrom(await getPullData(github, number));
 }
 
 async function openPulls(github: GitHub, filter: { head?: string } = {}): Promise<Pull[]> {
@@ -45,7 +50,7 @@ async function openPulls(github: GitHub, filter: { head?: string } = {}): Promis
   return pulls.map(pullFrom).filter((pull) => pull.isLocal);
 }
 
-export async function openPullFrom(github: GitHub, branch: string): Promise<Pull | undefined> {
+async function openPullFrom(github: GitHub, branch: string): Promise<Pull | undefined> {
   return (await openPulls(github, { head: `${github.repository.owner}:${branch}` }))[0];
 }
 

@@ -1,14 +1,6 @@
-import type { CommandLine } from '@troika-mcp/core/mcp';
-import { InvalidArgumentError } from 'commander';
+import { type CommandLine, wholeNumber } from '@troika-mcp/core/mcp';
 import { performInTerminal } from '../commands/terminal.ts';
 import type { WorkerOptions } from './worker.ts';
-
-function wholeNumber(least: number, most: number): (word: string) => number {
-  return (word) => {
-    if (/^\d+$/.test(word) && Number(word) >= least && Number(word) <= most) return Number(word);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
-}
 
 export function addWorkerCommand({ program, host }: CommandLine<unknown>): void {
   program
