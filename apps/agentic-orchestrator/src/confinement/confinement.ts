@@ -22,14 +22,17 @@ export interface ConfinedOptions {
   network?: boolean | undefined;
   env?: Readonly<Record<string, string>> | undefined;
   writable?: readonly string[] | undefined;
+  /** The command is stopped once it has written more bytes than this. */
+  outputLimit?: number | undefined;
   /** Gets all of the output, in whole lines without colours. */
   onText?: ((text: string) => void) | undefined;
 }
 
 export interface Ran {
-  /** Null when a signal or the time limit ended the command. */
+  /** Null when a signal or a limit ended the command. */
   code: number | null;
   timedOut: boolean;
+  wroteTooMuch: boolean;
   /** Shortened to its head, errors and tail. */
   output: string;
   seconds: number;
@@ -87,7 +90,7 @@ export class Confinement {
 
   /** Runs a line of shell. A failure or a time-out is a result; only cancelling rejects. */
   async run(line: string, options: ConfinedOptions = {}): Promise<Ran> {
-    const { signal, network = false, onText } = options;
+    const { signal, network = false, outputLimit = Infinity, onText } = options;
     if (network) this.#network ??= networkAccess(this.#root);
     const access = network ? await this.#network : undefined;
     const wrapper = this.#sandbox?.wrapper({
@@ -102,25 +105,31 @@ export class Confinement {
       .join(delimiter);
     const runner = createRunner({ env: { ...this.#env, PATH, ...access?.env, ...options.env }, wrapper });
     const deadline = AbortSignal.timeout(Math.ceil(options.timeoutMs ?? DEFAULT_TIMEOUT_MS));
+    const flood = new AbortController();
+    let written = 0;
     const digest = new OutputDigest();
     const started = performance.now();
     try {
       const onOutput = (chunk: Buffer): void => {
+        written += chunk.length;
+        if (written > outputLimit) flood.abort();
+        if (flood.signal.aborted) return;
         const text = digest.write(chunk);
         onText?.(text);
       };
       const { code } = await runner.run(
         { argv: ['/bin/sh', '-c', line], cwd: this.folder },
-        { signal: AbortSignal.any(signal ? [signal, deadline] : [deadline]), onOutput },
+        { signal: AbortSignal.any([deadline, flood.signal, ...(signal ? [signal] : [])]), onOutput },
       );
       signal?.throwIfAborted();
       const seconds = (performance.now() - started) / 1000;
       const lastLine = digest.end();
       onText?.(lastLine);
-      const timedOut = deadline.aborted;
+      const [timedOut, wroteTooMuch] = [deadline.aborted, flood.signal.aborted];
       return {
-        code: timedOut ? null : code,
+        code: timedOut || wroteTooMuch ? null : code,
         timedOut,
+        wroteTooMuch,
         output: renderDigest(digest.digest, OUTPUT_BUDGET).text,
         seconds,
       };

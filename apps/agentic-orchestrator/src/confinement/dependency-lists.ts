@@ -20,7 +20,7 @@ function isPlainRequirement(line: string): boolean {
 
 async function addsOnlyPlainRequirements({ store, base, head }: Change, path: string): Promise<boolean> {
   const linesIn = async (tree: Tree): Promise<string[]> =>
-    ((await readFromTree(store, tree, path)) ?? '').replace(/^\ufeff|\r$/g, '').split(/\r?\n/);
+    ((await readFromTree(store, tree, path)) ?? '').split(/\r?\n/);
   const known = new Set(await linesIn(base));
   return (await linesIn(head)).every((line) => known.has(line) || isPlainRequirement(line));
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { parse } from 'jsonc-parser';
+import { TroikaError } from '@troika-mcp/core/validation';
+import { parse, visit } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import type { Repository } from '../git/run-git.ts';
 import { differingPaths, readFromTree, type Tree, type TreeStore } from './tree-store.ts';
@@ -40,8 +41,19 @@ export const isRegistrySetting = anywhere(`
 export const COMMAND_KEYS =
   'scripts packageManager devEngines jest eslintConfig eslintIgnore prettier ava mocha nyc c8'.split(' ');
 
+const NESTING_LIMIT = 64;
+
+/** Reads what it can of a broken file, since a test's fixture may be one. */
 export async function readPackageJson(repository: Repository, tree: Tree, path = 'package.json'): Promise<PackageJson> {
-  const parsed: unknown = parse((await readFromTree(repository, tree, path)) ?? '');
+  const text = (await readFromTree(repository, tree, path)) ?? '';
+  let depth = 0;
+  const enter = (): void => {
+    if (++depth > NESTING_LIMIT)
+      throw new TroikaError('TOO_LARGE', `${path} is nested over ${NESTING_LIMIT} levels deep.`);
+  };
+  const leave = (): void => void depth--;
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
+  const parsed: unknown = parse(text);
   return typeof parsed === 'object' && parsed !== null ? (parsed as PackageJson) : {};
 }
 

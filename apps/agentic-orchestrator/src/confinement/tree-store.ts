@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Repository, runGit } from '../git/run-git.ts';
+import { JSON_FILE_LIMIT, TroikaError } from '@troika-mcp/core/validation';
+import { type Repository, runGit, runGitForBytes } from '../git/run-git.ts';
 import { stageAll, type Worktree } from '../git/stage-all.ts';
 import { removeFolder, temporaryFolder } from './temporary-folder.ts';
 
@@ -28,9 +29,15 @@ export async function listTree(repository: Repository, revision: string): Promis
   return tree;
 }
 
+/** A manifest or a tool's configuration. */
 export async function readFromTree(repository: Repository, tree: Tree, path: string): Promise<string | undefined> {
   const entry = tree.get(path);
-  return entry && runGit(repository, ['cat-file', 'blob', idOf(entry)]);
+  if (!entry) return undefined;
+  const bytes = await runGitForBytes(repository, ['cat-file', 'blob', idOf(entry)], {
+    firstBytes: JSON_FILE_LIMIT + 1,
+  });
+  if (bytes.length > JSON_FILE_LIMIT) throw new TroikaError('TOO_LARGE', `${path} is larger than 2 MB.`);
+  return new TextDecoder().decode(bytes);
 }
 
 export function differingPaths(a: Tree, b: Tree): string[] {

@@ -1,14 +1,16 @@
 import { type Repository, runGit, runGitForBytes } from './run-git.ts';
 
-/** The bytes of a file in a commit, following links that stay inside it, or undefined if there is no such file. */
+/** More than any reader of a commit's files uses. */
+const READ_LIMIT = 4 * 1024 * 1024;
+
+/** The first 4 MB of a file in a commit, following links that stay inside it, or undefined if there is no such file. */
 export async function readBlob(repository: Repository, commit: string, path: string): Promise<Buffer | undefined> {
   if (path.includes('\n')) return undefined;
-  const input = `${commit}:${path}\n`;
-  const output = await runGitForBytes(repository, ['cat-file', '--batch', '--follow-symlinks'], { input });
-  const headerEnd = output.indexOf('\n');
-  return /^\w+ blob \d+$/.test(output.toString('latin1', 0, headerEnd))
-    ? output.subarray(headerEnd + 1, -1)
-    : undefined;
+  const options = { input: `${commit}:${path}\n`, firstBytes: READ_LIMIT };
+  const output = await runGitForBytes(repository, ['cat-file', '--batch', '--follow-symlinks'], options);
+  const start = output.indexOf('\n') + 1;
+  const size = /^\w+ blob (\d+)\n$/.exec(output.toString('latin1', 0, start))?.[1];
+  return size === undefined ? undefined : output.subarray(start, start + Number(size));
 }
 
 /** The files of one commit, read-only. */

@@ -17,6 +17,8 @@ export interface GitOptions {
   /** Keeps the user's global settings, such as ignore rules and line endings. For their own checkout only. */
   userConfig?: boolean | undefined;
   signal?: AbortSignal | undefined;
+  /** Git is stopped once it has written this many bytes, and they are the result. */
+  firstBytes?: number | undefined;
 }
 
 export class GitError extends TroikaError {
@@ -92,11 +94,11 @@ export function runGitForBytes(
   const cwd = typeof where === 'string' ? where : (where.workTree ?? where.gitDir);
   return new Promise((resolve, reject) => {
     if (ENTERS_NESTED_REPOSITORIES.has(command)) throw new Error(`git ${command} is unsafe here: use stageAll.`);
-    const { signal } = options;
+    const { signal, firstBytes } = options;
     const env = environment(repository, options);
-    const settings = { cwd, env, signal, encoding: 'buffer', maxBuffer: OUTPUT_LIMIT } as const;
+    const settings = { cwd, env, signal, encoding: 'buffer', maxBuffer: firstBytes ?? OUTPUT_LIMIT } as const;
     const child = execFile('git', args, settings, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
+      if (!error || stdout.length === firstBytes) return resolve(stdout);
       if (signal?.aborted) return reject(signal.reason);
       const missing = errnoOf(error) === 'ENOENT' && `git is not installed, or the folder ${cwd} is gone.`;
       const reason = missing || stderr.toString().trim() || error.message;

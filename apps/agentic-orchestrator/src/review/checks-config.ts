@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-const command = z.string().trim().min(1).describe('A shell command, run in the root of the repository.');
+const command = z.string().trim().min(1).max(10_000).describe('A shell command, run in the root of the repository.');
 const report = (format: string): z.ZodOptional<z.ZodString> =>
   z.string().min(1).optional().describe(`The ${format} file that the command writes, relative to the repository.`);
 const off = z.literal(false).describe('Turns the detected check off.');
@@ -31,7 +31,11 @@ export const checksSchema = z.strictObject({
     .optional(),
   audit: analysis.describe('Looks for vulnerable dependencies. It may use the network.'),
   bench: command.optional().describe('Run on the base and on the change, for the performance score.'),
-  protect: z.array(z.string().min(1)).optional().describe('Globs of further files that checks take from the base.'),
+  protect: z
+    .array(z.string().min(1).max(500))
+    .max(200)
+    .optional()
+    .describe('Globs of further files that checks take from the base.'),
   timeoutSeconds: z.number().positive().max(86_400).optional().describe('For each command. The default is 600.'),
 });
 

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import { TroikaError } from '@troika-mcp/core/validation';
 import { parsePatch, type StructuredPatch } from 'diff';
-import { type Repository, runGit } from '../git/run-git.ts';
+import { type Repository, runGitForBytes } from '../git/run-git.ts';
+import { BINARY_DIFF_BYTES, DIFF_BYTES, DIFF_LINES, inMegabytes } from './size-limits.ts';
 
 export interface ChangedFile {
   path: string;
@@ -49,16 +51,50 @@ function changedFile(patch: string): ChangedFile {
   return file;
 }
 
-/** What changed between two commits or trees. With `asText`, binary files are read as lines too. */
-export async function readDiff(
-  { gitDir }: Repository,
+function tooLarge(excess: string): TroikaError {
+  const next = 'Choose a nearer base, split the change, or have git ignore generated files.';
+  return new TroikaError('TOO_LARGE', `The diff has more than ${excess}.`, { next });
+}
+
+async function diffBytes({ gitDir }: Repository, operands: string[], limit: number): Promise<Buffer> {
+  // With no files and no index there are no attributes, by which a change could pass its text off as binary.
+  const options = { env: { GIT_INDEX_FILE: join(gitDir, 'no-index') }, firstBytes: limit + 1 };
+  const args = ['diff-tree', '-r', '--patch', '--find-renames', '-l3000', ...operands];
+  const diff = await runGitForBytes({ gitDir }, args, options);
+  if (diff.length > limit) throw tooLarge(inMegabytes(limit));
+  return diff;
+}
+
+function patchesIn(diff: Buffer): Buffer[] {
+  const patches: Buffer[] = [];
+  for (let start = 0; start < diff.length; ) {
+    const end = diff.indexOf('\ndiff --git ', start) + 1 || diff.length;
+    patches.push(diff.subarray(start, end));
+    start = end;
+  }
+  return patches;
+}
+
+/** What changed between two commits or trees. */
+export async function readDiff(repository: Repository, from: string, to: string): Promise<ChangedFile[]> {
+  const diff = await diffBytes(repository, ['--end-of-options', from, to], DIFF_BYTES);
+  for (let lines = 1, at = diff.indexOf(10); at >= 0; lines++, at = diff.indexOf(10, at + 1)) {
+    if (lines > DIFF_LINES) throw tooLarge(`${DIFF_LINES} lines`);
+  }
+  return patchesIn(diff).map((patch) => changedFile(patch.toString()));
+}
+
+/** The patches, as if they were text, of the binary ones among `files`, which are the diff of the same two trees. */
+export async function readBinaryPatches(
+  repository: Repository,
   from: string,
   to: string,
-  asText = false,
-): Promise<ChangedFile[]> {
-  const args = ['diff-tree', '-r', '--patch', '--find-renames', '-l3000', ...(asText ? ['--text'] : [])];
-  // With no files and no index there are no attributes, by which a change could pass its text off as binary.
-  const env = { GIT_INDEX_FILE: join(gitDir, 'no-index') };
-  const patch = await runGit({ gitDir }, [...args, '--end-of-options', from, to], { env });
-  return patch ? `${patch}\n`.split(/(?<=\n)(?=diff --git )/).map(changedFile) : [];
+  files: readonly ChangedFile[],
+): Promise<{ path: string; patch: Buffer }[]> {
+  if (!files.some(({ binary, status }) => binary && status !== 'deleted')) return [];
+  const operands = ['--text', '--irreversible-delete', '--unified=0', '--end-of-options', from, to];
+  return patchesIn(await diffBytes(repository, operands, BINARY_DIFF_BYTES)).flatMap((patch, index) => {
+    const file = files[index];
+    return file?.binary ? { path: file.path, patch } : [];
+  });
 }

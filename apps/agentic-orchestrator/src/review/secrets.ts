@@ -1,6 +1,6 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { GitError, type Repository, runGit } from '../git/run-git.ts';
-import { type ChangedFile, readDiff } from './diff.ts';
+import { type ChangedFile, readBinaryPatches, readDiff } from './diff.ts';
 import type { Finding } from './review-output.ts';
 
 interface Secret {
@@ -16,6 +16,8 @@ interface Report {
 
 const MASK = '[masked]';
 const SHORTEST_KNOWN = 8;
+/** A binary file is searched in pieces, which overlap by more than the longest key. */
+const PIECE = { size: 1024 * 1024, overlap: 32 * 1024 };
 
 // One would let a comment in the change hide a finding. The other opens files by name, and the key that it looks
 // for is found by the private key rule as well.
@@ -59,26 +61,50 @@ async function foundInBase({ gitDir }: Repository, base: string, marks: string[]
   }
 }
 
-function secretsOf({ path, added }: Pick<ChangedFile, 'path' | 'added'>): { mark: string; finding: Finding }[] {
-  // Without its NULs, UTF-16 reads as plain text.
-  const lines = added.map(({ text }) => text.replaceAll('\0', ''));
+interface Found {
+  mark: string;
+  finding: Finding;
+}
+
+function found(secret: Secret, holder: string, file: string, line: number): Found {
+  const message = `${holder} holds a secret (${secret.kind}). Read it from the environment instead.`;
+  const rule = `secret/${secret.kind}`;
+  return { mark: markOf(secret), finding: { source: 'secrets', severity: 'error', file, line, message, rule } };
+}
+
+/** Without its NULs, UTF-16 reads as plain text. */
+const withoutNuls = (text: string): string => text.replaceAll('\0', '');
+
+function secretsOf({ path, added }: ChangedFile): Found[] {
+  const lines = added.map(({ text }) => withoutNuls(text));
   const secrets = scan(lines.join('\n')).sort((a, b) => a.index - b.index);
   let [row, rowEnd] = [-1, 0];
   return secrets.map((secret) => {
     while (rowEnd <= secret.index) rowEnd += (lines[++row]?.length ?? 0) + 1;
-    const message = `${path ? 'This line' : 'A commit message'} holds a secret (${secret.kind}). Read it from the environment instead.`;
-    const place = { file: path, line: added[row]?.line ?? 0 };
-    const finding: Finding = { source: 'secrets', severity: 'error', ...place, message, rule: `secret/${secret.kind}` };
-    return { mark: markOf(secret), finding };
+    return found(secret, 'This line', path, added[row]?.line ?? 0);
   });
 }
 
-async function secretsIn(
+function secretsOfBinary({ path, patch }: { path: string; patch: Buffer }): Found[] {
+  const secrets = new Map<string, Secret>();
+  for (let start = 0; start < patch.length; start += PIECE.size) {
+    const piece = withoutNuls(patch.toString('latin1', start, start + PIECE.size + PIECE.overlap));
+    for (const secret of scan(piece.replace(/\n-[^\n]*|(?<=\n)\+/g, ''))) secrets.set(secret.value, secret);
+  }
+  return Array.from(secrets.values(), (secret) => found(secret, 'This file', path, 0));
+}
+
+async function secretsBetween(
   repository: Repository,
-  base: string,
-  files: Pick<ChangedFile, 'path' | 'added'>[],
-): Promise<Finding[]> {
-  const secrets = files.flatMap(secretsOf);
+  from: string,
+  to: string,
+  files: ChangedFile[],
+): Promise<Found[]> {
+  const binaries = await readBinaryPatches(repository, from, to, files);
+  return [...files.flatMap(secretsOf), ...binaries.flatMap(secretsOfBinary)];
+}
+
+async function notInBase(repository: Repository, base: string, secrets: Found[]): Promise<Finding[]> {
   const marks = secrets.map(({ mark }) => mark);
   const old = await foundInBase(repository, base, marks);
   return secrets.filter(({ mark }) => !old.has(mark)).map(({ finding }) => finding);
@@ -91,17 +117,20 @@ export async function findNewSecrets(
   tree: string,
   files: ChangedFile[],
 ): Promise<Finding[]> {
-  const hasBinary = files.some(({ binary }) => binary);
-  return secretsIn(repository, base, hasBinary ? await readDiff(repository, base, tree, true) : files);
+  return notInBase(repository, base, await secretsBetween(repository, base, tree, files));
 }
 
 /** The new secrets that a push of `head` would publish, even those that a later commit removes. */
 export async function findSecretsInCommits(repository: Repository, base: string, head: string): Promise<Finding[]> {
   const log = await runGit(repository, ['log', '-z', '--format=%H %B', '--end-of-options', `${base}..${head}`]);
-  const findings: Finding[] = [];
-  for (const [, commit = '', text = ''] of log.matchAll(/(\w+) ([^\0]*)/g)) {
-    const files = await readDiff(repository, `${commit}^`, commit, true);
-    findings.push(...(await secretsIn(repository, base, [...files, { path: '', added: [{ line: 0, text }] }])));
+  const secrets: Found[][] = [];
+  for (const [, commit = '', message = ''] of log.matchAll(/(\w+) ([^\0]*)/g)) {
+    const files = await readDiff(repository, `${commit}^`, commit);
+    secrets.push(
+      await secretsBetween(repository, `${commit}^`, commit, files),
+      scan(message).map((secret) => found(secret, 'A commit message', '', 0)),
+    );
   }
+  const findings = await notInBase(repository, base, secrets.flat());
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
 }

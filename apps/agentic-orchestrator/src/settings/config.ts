@@ -10,6 +10,8 @@ import { checksSchema } from '../review/checks-config.ts';
 
 export const CONFIG_PATH = '.agentic/config.json';
 
+const CONFIG_LIMIT = 256 * 1024;
+
 const model = (id: string): z.ZodDefault<z.ZodString> => z.string().trim().min(1).default(id);
 const SONNET = 'claude-sonnet-5-6';
 
@@ -49,13 +51,13 @@ export type Config = z.output<typeof configSchema>;
 /** `origin` says where the bytes come from, for a refusal. */
 export function parseConfig(bytes: Uint8Array | undefined, origin: string): Config {
   if (!bytes) return configSchema.parse({});
+  const refusal = (cause: string): TroikaError =>
+    new TroikaError('BAD_CONFIG', `The configuration on ${origin} is not valid.\n${cause}`);
+  if (bytes.length > CONFIG_LIMIT) throw refusal(`${CONFIG_PATH} is larger than 256 KB.`);
   const file = new JsonFile(CONFIG_PATH, bytes);
   const config = file.check(configSchema);
   if (config) return config;
-  throw new TroikaError(
-    'BAD_CONFIG',
-    `The configuration on ${origin} is not valid.\n${file.problems.map(formatProblem).join('\n')}`,
-  );
+  throw refusal(file.problems.map(formatProblem).join('\n'));
 }
 
 /** Always read from a commit of the base branch: a change under review has no say in its own rules. */

@@ -66,3 +66,8 @@ test.each(['', '-x', 'a b', 'a..b', 'a:b', 'a*', 'a/.b', 'a.lock', 'a/', 'a@{1}'
     expect(() => requireBranchName(name)).toThrow('git does not allow');
   },
 );
+
+test('a file over 3 MB names nobody, as on GitHub', () => {
+  const owners = (size: number) => reviewersFor('* @all\n'.padEnd(size, '#'), ['a'], undefined);
+  expect([owners(3 * 1024 * 1024), owners(3 * 1024 * 1024 + 1)]).toEqual([['all'], []]);
+});

@@ -67,7 +67,7 @@ describe('secrets', () => {
     commit();
     git('rm', 'key', 'wide');
     const found = await findSecretsInCommits(worktree, 'main', commit(`Remove ${TOKEN}`));
-    expect(found.map(({ file, line }) => `${file}:${line}`)).toEqual([':0', 'key:2', 'wide:1']);
+    expect(found.map(({ file, line }) => `${file}:${line}`)).toEqual([':0', 'key:2', 'wide:0']);
   });
 
   it('that the base has already are not new', async () => {

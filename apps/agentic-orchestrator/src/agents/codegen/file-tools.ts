@@ -3,17 +3,14 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, relative, sep } from 'node:path';
 import { clip, resolveInWorkspace, ValidationError } from '@troika-mcp/core/validation';
 import * as z from 'zod';
-import { GitError, runGit } from '../../git/run-git.ts';
 import type { Worktree } from '../../git/stage-all.ts';
 import { mask } from '../../text/mask.ts';
+import { search } from './search.ts';
 import { SourceFile } from './source-file.ts';
 import { type CodingTool, codingTool } from './toolbox.ts';
 
 const PAGE = { lines: 1000, characters: 36_000 };
 const LINE_LIMIT = 2000;
-const MATCHES = 100;
-const MATCH_LIMIT = 300;
-const SEARCH_TIMEOUT_MS = 20_000;
 
 const path = z.string().min(1).describe('Relative to the root of the repository.');
 
@@ -25,18 +22,6 @@ function page(text: string, fromLine: number): string {
     shown += `${next}\t${clip(lines[next - 1] ?? '', LINE_LIMIT)}\n`;
   }
   return next <= lines.length ? `${shown}[${lines.length} lines in all. Go on with from_line ${next}.]` : shown;
-}
-
-/** In a process of its own, where a pattern that never ends can be stopped. */
-async function grep(worktree: Worktree, pattern: string, under: string): Promise<string[]> {
-  const signal = AbortSignal.timeout(SEARCH_TIMEOUT_MS);
-  const args = ['grep', '--untracked', '-I', '-n', '-z', '-E', '--max-count=20', '-e', pattern, '--', under];
-  try {
-    return (await runGit(worktree, args, { signal })).replaceAll('\0', ':').split(/\r?\n/);
-  } catch (error) {
-    if (error instanceof GitError && error.exitCode === 1) return [];
-    throw error;
-  }
 }
 
 /** These run in our own process, so each path is followed to its real place, which must be in the worktree. */
@@ -62,16 +47,10 @@ export function fileTools(worktree: Worktree): CodingTool[] {
     }),
     codingTool({
       name: 'search',
-      description: 'Lists the lines that match an extended regular expression, in files that git does not ignore.',
-      input: z.object({ pattern: z.string().min(1), path: path.default('.') }),
-      async use(input) {
-        const lines = await grep(worktree, input.pattern, relative(root, locate(input.path)) || '.');
-        const shown = mask(lines.slice(0, MATCHES).join('\n'))
-          .split('\n')
-          .map((line) => clip(line, MATCH_LIMIT));
-        const more = lines.length > MATCHES ? `\n[${lines.length - MATCHES} more. Narrow the search.]` : '';
-        return lines.length > 0 ? shown.join('\n') + more : 'No match.';
-      },
+      description:
+        'Lists up to 20 lines a file that match an extended regular expression, in files that git does not ignore.',
+      input: z.object({ pattern: z.string().min(1).max(1000), path: path.default('.') }),
+      use: async (input) => search(worktree, input.pattern, relative(root, locate(input.path)) || '.'),
     }),
     codingTool({
       name: 'edit',

@@ -4,6 +4,9 @@ export const CODEOWNERS_PATHS = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEO
 /** GitHub takes no more in one pull request. */
 const MAX_REVIEWERS = 15;
 
+/** GitHub ignores a larger file. */
+const SIZE_LIMIT = 3 * 1024 * 1024;
+
 interface Rule {
   segments: string[];
   owners: string[];
@@ -49,13 +52,27 @@ function ruleIn(line: string): Rule[] {
   return [{ segments: segmentsOf(pattern), owners }];
 }
 
+/** Finds a path's last rule without trying them all: a rule is filed under its rarest segment that has no wildcard. */
+function finderOf(rules: Rule[]): (names: string[]) => Rule | undefined {
+  const filed = new Map<string, number[]>();
+  const countOf = (name: string): number => filed.get(name)?.length ?? 0;
+  for (const [index, { segments }] of rules.entries()) {
+    const [key = ''] = segments.filter((name) => !/[*?]/.test(name)).sort((a, b) => countOf(a) - countOf(b));
+    if (!filed.get(key)?.push(index)) filed.set(key, [index]);
+  }
+  return (names) => {
+    const isMatch = (index: number): boolean => fits(rules[index]?.segments ?? [], names, '**', fitsName);
+    return rules[Math.max(...['', ...names].map((key) => filed.get(key)?.findLast(isMatch) ?? -1))];
+  };
+}
+
 /** The `user` and `org/team` names that own `paths`, those of most files first. The last matching line wins. */
 export function reviewersFor(codeowners: string, paths: readonly string[], author: string | undefined): string[] {
-  const rules = codeowners.split(/\r\n?|\n/).flatMap(ruleIn);
+  if (Buffer.byteLength(codeowners) > SIZE_LIMIT) return [];
+  const ruleFor = finderOf((codeowners.match(/[^\r\n]+/g) ?? []).flatMap(ruleIn));
   const owned = new Map<string, { name: string; files: number }>();
   for (const path of paths) {
-    const names = path.split('/');
-    for (const name of rules.findLast(({ segments }) => fits(segments, names, '**', fitsName))?.owners ?? []) {
+    for (const name of ruleFor(path.split('/'))?.owners ?? []) {
       const entry = owned.get(name.toLowerCase()) ?? { name, files: 0 };
       owned.set(name.toLowerCase(), { ...entry, files: entry.files + 1 });
     }

@@ -9,6 +9,8 @@ import type { BaseAgent } from '../agent.ts';
 import { diffParts, numbered, patchOf } from './diff-text.ts';
 
 const PART_LIMIT = 200_000;
+/** About half of a run's default budget of tokens. */
+const DIFF_LIMIT = 4_000_000;
 const CHECKS_LIMIT = 10_000;
 
 const SYSTEM = `You review a change to a repository. Its checks have been run, and you are shown their results: do not \
@@ -48,6 +50,11 @@ export async function readChange(
   agent: Pick<BaseAgent, 'model'>,
   { request, files, measured }: Evidence,
 ): Promise<Opinion> {
+  if (files.reduce((sum, file) => sum + patchOf(file).length, 0) > DIFF_LIMIT) {
+    const message = `No model read the diff, which has over ${DIFF_LIMIT} characters. Split the change, or name target_files.`;
+    const issue: Issue = { severity: 'error', file: '', line: 0, message, rule: 'model/unread' };
+    return { issues: [issue], recommendations: [], approved: false };
+  }
   // Masked before they are cut, since half of a key is not recognised as one.
   const patches = files.map((file) => ({ path: file.path, text: numbered(mask(patchOf(file))) }));
   const parts = diffParts(patches, PART_LIMIT);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { describeEnd } from '../../confinement/index.ts';
+import { OUTPUT_BYTES } from '../size-limits.ts';
 import type { Measurement, Site } from './run-check.ts';
 
 export interface Comparison {
@@ -32,11 +33,16 @@ export async function compareSpeed(command: string, head: Site, base: Site): Pro
       [head, after],
       [base, before],
     ] as const) {
-      let costs: [string, number][] = [];
+      const costs: [string, number][] = [];
       const onText = (text: string): void => {
-        costs = costs.concat(parseCosts(text));
+        for (const cost of parseCosts(text)) costs.push(cost);
       };
-      const ran = await site.confinement.run(command, { signal: site.signal, timeoutMs: site.timeoutMs, onText });
+      const ran = await site.confinement.run(command, {
+        signal: site.signal,
+        timeoutMs: site.timeoutMs,
+        outputLimit: OUTPUT_BYTES,
+        onText,
+      });
       if (ran.code !== 0) {
         const summary = `\`${command}\` ${describeEnd(ran)}${site === base ? ' on the base' : ''}`;
         return {

@@ -11,6 +11,7 @@ import { readReport, reportPath, whyUnreadable } from '../reports/report-file.ts
 import type { Reported } from '../reports/reported.ts';
 import { countPassedTests } from '../reports/test-results.ts';
 import type { CheckName } from '../review-output.ts';
+import { inMegabytes, OUTPUT_BYTES } from '../size-limits.ts';
 import type { Check, CheckPlan } from './detect.ts';
 import type { Step } from './steps.ts';
 import { invocationOf } from './tools.ts';
@@ -34,7 +35,6 @@ export interface Measurement {
   whyNoCoverage?: string | undefined;
 }
 
-const OUTPUT_LIMIT = 32 * 1024 * 1024;
 const COMPLAINT_LIMIT = 1000;
 const AUDIT_TIMEOUT_MS = 60_000;
 const NO_RETRIES = { npm_config_fetch_retries: '0', pnpm_config_fetch_retries: '0' };
@@ -76,11 +76,17 @@ async function runStep(name: CheckName, step: Step, site: Site): Promise<Measure
   for (const path of [step.sarif, step.lcov]) if (path) await rm(reportPath(confinement, path), { force: true });
   let output = '';
   const onText = (text: string): void => {
-    if (output.length < OUTPUT_LIMIT) output += text;
+    output += text;
   };
   const limits =
     name === 'audit' ? { network: true, env: NO_RETRIES, timeoutMs: site.timeoutMs ?? AUDIT_TIMEOUT_MS } : {};
-  const ran = await confinement.run(line, { signal, timeoutMs: site.timeoutMs, onText, ...limits });
+  const ran = await confinement.run(line, {
+    signal,
+    timeoutMs: site.timeoutMs,
+    outputLimit: OUTPUT_BYTES,
+    onText,
+    ...limits,
+  });
   const fail = (status: 'failed' | 'crashed', detail = '', complaint = ''): Measurement => {
     const ending = `\`${clip(step.command, 200)}\` ${describeEnd(ran)}`;
     const isUnreachable = name === 'audit' && (ran.timedOut || isOutOfReach(output + complaint));
@@ -94,7 +100,8 @@ async function runStep(name: CheckName, step: Step, site: Site): Promise<Measure
       failure: { status: 'not_measured', summary: `the audit service is out of reach: ${ending}`, output: '' },
     };
   };
-  if (ran.code === null || ran.code >= FIRST_SHELL_CODE || output.length >= OUTPUT_LIMIT) return fail('crashed');
+  if (ran.wroteTooMuch) return fail('crashed', ` for printing more than ${inMegabytes(OUTPUT_BYTES)}`);
+  if (ran.code === null || ran.code >= FIRST_SHELL_CODE) return fail('crashed');
 
   let measured: Measurement;
   try {

@@ -1,4 +1,5 @@
 import type { Severity } from '../review-output.ts';
+import { FINDINGS_IN_OUTPUT } from '../size-limits.ts';
 import type { Reported } from './reported.ts';
 
 const LINE_FORMATS = [
@@ -18,10 +19,13 @@ const SEVERITY: Record<string, Severity> = { warning: 'warning', note: 'info', n
 export function parseDiagnostics(output: string, fallbackRule: string): Reported[] {
   // tsc explains an error on indented lines below it.
   const unfolded = output.replace(/error TS\d+: .*(?:\n {2}.*)+/g, (error) => error.replace(/\n +/g, ' '));
-  return unfolded.split(/\r?\n/).flatMap((text) => {
+  const issues: Reported[] = [];
+  for (const [text] of unfolded.matchAll(/[^\r\n]+/g)) {
     const found = LINE_FORMATS.map((format) => format.exec(text)?.groups).find(Boolean);
-    if (!found) return [];
+    if (!found) continue;
+    if (issues.length === FINDINGS_IN_OUTPUT) throw new Error(`it has more than ${FINDINGS_IN_OUTPUT} findings`);
     const { file = '', line = 0, level = 'error', rule = fallbackRule, message = 'The file is not formatted.' } = found;
-    return { severity: SEVERITY[level] ?? 'error', file, line: Number(line), message, rule };
-  });
+    issues.push({ severity: SEVERITY[level] ?? 'error', file, line: Number(line), message, rule });
+  }
+  return issues;
 }

@@ -2,8 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { clip, errnoOf, messageOf, resolveInWorkspace } from '@troika-mcp/core/validation';
 import * as z from 'zod';
 import type { Confinement } from '../../confinement/index.ts';
-
-const REPORT_LIMIT = 128 * 1024 * 1024;
+import { inMegabytes, REPORT_BYTES } from '../size-limits.ts';
 
 /** Untrusted code wrote the report, and may have made it a link to a secret, or a pipe that never ends. */
 export function reportPath({ folder, scratch }: Confinement, path: string): string {
@@ -13,7 +12,8 @@ export function reportPath({ folder, scratch }: Confinement, path: string): stri
 export async function readReport(confinement: Confinement, path: string): Promise<string> {
   const real = reportPath(confinement, path);
   const stats = await stat(real);
-  if (!stats.isFile() || stats.size > REPORT_LIMIT) throw new Error('it is not a file of at most 128 MB');
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > REPORT_BYTES) throw new Error(`it is larger than ${inMegabytes(REPORT_BYTES)}`);
   return new TextDecoder().decode(await readFile(real));
 }
 
