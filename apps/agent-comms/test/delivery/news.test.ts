@@ -1,6 +1,6 @@
 import { builtServer, StdioClient, tempFolder } from '@troika-mcp/testkit';
 import { expect, onTestFinished, test } from 'vitest';
-import { runHook, SILENCE, STOP } from '../../../../packages/core/test/clients/hooks/hook.ts';
+import { nextListener, runHook, SILENCE, STOP } from '../../../../packages/core/test/clients/hooks/hook.ts';
 import { RoomsAPI } from '../../src/index.ts';
 
 async function openRoom() {
@@ -11,8 +11,10 @@ async function openRoom() {
   await other.enterRoom('bob', 'dev');
   const connect = async (...flags: string[]) => {
     const env = { AGENT_COMM_DATA_DIR: folder };
+    const listening = nextListener();
     const client = await StdioClient.connect({ args: [builtServer('agent-comms'), ...flags], env });
     onTestFinished(() => client.close());
+    await listening();
     return client;
   };
   const ide = await connect();
@@ -52,7 +54,5 @@ test('a server with --agent speaks of what came while the agent was away, before
   await ide.close();
   await send('@ann hello');
   await connect('--agent', 'ann');
-  await expect
-    .poll(async () => (await runHook(STOP)).stdout, { timeout: 30_000 })
-    .toContain('1 unread mention for ann');
+  expect(await nudge()).toContain('1 unread mention for ann');
 });

@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { builtServer } from '@troika-mcp/testkit';
+import { expect } from 'vitest';
+import { listSockets } from '../../../src/clients/hooks/protocol.ts';
 
 export const HOOK = join(builtServer('cli-runner'), '../troika-hook.cjs');
 
@@ -11,6 +13,14 @@ export function runHook(input: object | string, [program, ...args] = [process.ex
       resolve({ status: error?.code ?? 0, stdout, stderr }),
     ).stdin.end(typeof input === 'string' ? input : JSON.stringify(input));
   });
+}
+
+export const ownSockets = () => listSockets().filter(({ client }) => client === process.pid);
+
+/** A server starts to listen in the background. Call this before starting one, and its result to wait for that. */
+export function nextListener() {
+  const known = ownSockets().map(({ path }) => path);
+  return () => expect.poll(() => ownSockets().some(({ path }) => !known.includes(path))).toBe(true);
 }
 
 export const STOP = { hook_event_name: 'Stop', stop_hook_active: false };

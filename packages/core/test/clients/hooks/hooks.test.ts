@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { StdioClient, tempFolder, writeFiles } from '@troika-mcp/testkit';
 import { expect, onTestFinished, test } from 'vitest';
 import { fromProcessList, isGoBetween } from '../../../src/clients/hooks/client-process.ts';
-import { listSockets } from '../../../src/clients/hooks/protocol.ts';
 import { newUser, RUNNER } from '../user.ts';
-import { HOOK, runHook, SILENCE, STOP } from './hook.ts';
+import { HOOK, nextListener, ownSockets, runHook, SILENCE, STOP } from './hook.ts';
 
 const NUDGE = 'cli-runner has 1 finished job that you have not seen. Call its status tool for the results.';
 const PATIENCE = { timeout: 30_000 };
@@ -26,6 +25,7 @@ const GATE = {
 
 async function startServer(before: string[] = []) {
   const cwd = tempFolder(GATE);
+  const listening = nextListener();
   const client = await StdioClient.connect({ args: [...before, RUNNER, '--tools-dir', 'tools'], cwd });
   onTestFinished(() => client.close());
   const finishJob = async (status = '0') => {
@@ -34,6 +34,7 @@ async function startServer(before: string[] = []) {
     expect((await client.call('gate')).text).toContain('still running');
     writeFiles(cwd, { status });
     await expect.poll(ended, PATIENCE).toBe(earlier + 1);
+    await listening();
   };
   return { client, cwd, finishJob };
 }
@@ -147,7 +148,7 @@ test('a stuck or killed server and broken input never disturb the agent, and no 
 
   const next = await startServer();
   await next.finishJob();
-  const [socket, ...others] = listSockets().filter((each) => each.client === process.pid);
+  const [socket, ...others] = ownSockets();
   await next.client.close();
   expect([socket.server, others, existsSync(socket.path)]).toEqual([next.client.process.pid, [], false]);
 });
