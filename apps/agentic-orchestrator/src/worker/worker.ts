@@ -49,7 +49,9 @@ async function takeRuns(claimant: Claimant, concurrency: number, context: CallCo
 /** A worker with a wrong key would empty the queue by failing every run. This also fills its clone. */
 async function requireFitness(context: CallContext): Promise<void> {
   const { ok, text } = await doctor(context);
-  if (!ok) throw new TroikaError('NOT_READY', `This machine cannot do a run.\n${text}`);
+  if (ok) return;
+  const failures = text.replace(/^(?:ok|warning) .*\n?/gm, '').trimEnd();
+  throw new TroikaError('NOT_READY', `This machine cannot do a run, says "doctor":\n${failures}`);
 }
 
 export async function runWorker({ concurrency, leaseSeconds }: WorkerOptions, caller: CallContext): Promise<void> {
