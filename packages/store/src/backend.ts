@@ -12,8 +12,11 @@ export interface Backend {
   readonly dialect: Dialect;
   readonly adapter: DialectAdapter;
   readonly compiler: QueryCompiler;
-  /** Connects if need be, takes the write lock unless reading, and gives the database's time. */
-  begin(access: Access): Promise<number>;
+  /**
+   * Connects if need be, takes the write lock unless reading, and gives the database's time.
+   * It blocks on the lock for little more than `patienceMs`, if at all.
+   */
+  begin(access: Access, patienceMs: number): Promise<number>;
   execute<Row>(query: CompiledQuery): Promise<QueryResult<Row>>;
   commit(wake: boolean): Promise<void>;
   /** Never fails. */

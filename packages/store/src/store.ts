@@ -11,7 +11,7 @@ export interface StoreOptions {
   app: string;
   location: Location;
   migrations: readonly Migration[];
-  /** How long to keep trying while the store is locked or its server is away. */
+  /** Shortens the 30 seconds for which a call keeps trying while the store is locked or its server is away. */
   patienceMs?: number;
 }
 
@@ -22,12 +22,16 @@ export interface StoreOptions {
 export type Work<Schema, Result> = (db: Kysely<Schema>, now: number) => Promise<Result>;
 
 const PATIENCE_MS = 30_000;
-const LONGEST_PAUSE_MS = 100;
+
+/** Short for the first second, so that a writer finds the gaps between the steps of another's long task. */
+const longestPause = (waitedMs: number): number => Math.min(waitedMs * 4, waitedMs < 1000 ? 20 : 100);
 
 /** One app's database, shared with other processes. It opens and migrates on first use. */
 export class Store<Schema> {
   readonly #options: StoreOptions;
-  readonly #changes = new Changes((wake) => this.#enqueue(async () => (await this.#open()).listen(wake)));
+  readonly #changes = new Changes((wake) =>
+    this.#enqueue(async () => (await this.#open(performance.now())).listen(wake)),
+  );
   #loaded: { backend: Backend; db: Kysely<Schema> } | undefined;
   #migrated = false;
   #closed = false;
@@ -77,8 +81,8 @@ export class Store<Schema> {
   #run<Result>(access: Access, work: Work<Schema, Result>, wake: boolean): Promise<Result> {
     const asked = performance.now();
     return this.#enqueue(async () => {
-      if (!this.#migrated) await this.#open();
-      return this.#persist(asked, () => this.#transact(access, work, wake));
+      if (!this.#migrated) await this.#open(asked);
+      return this.#persist(asked, (leftMs) => this.#transact(access, work, wake, leftMs));
     });
   }
 
@@ -88,38 +92,39 @@ export class Store<Schema> {
     return this.#loaded;
   }
 
-  async #open(): Promise<Backend> {
+  async #open(asked: number): Promise<Backend> {
     const { backend, db } = this.#loaded ?? (await this.#load());
     if (this.#migrated) return backend;
     const { migrations } = this.#options;
     const anyDb = db as Kysely<unknown>;
     // A store that is up to date opens without the write lock. Any other trouble shows again below.
-    const version = await this.#transact('read', () => storedVersion(anyDb), false).catch(() => undefined);
+    const version = await this.#transact('read', () => storedVersion(anyDb), false, 0).catch(() => undefined);
     if (version !== migrations.length) {
       const upgrade = (): Promise<void> => migrate(anyDb, backend.dialect, migrations);
-      await this.#persist(performance.now(), () => this.#transact('migrate', upgrade, false));
+      await this.#persist(asked, (leftMs) => this.#transact('migrate', upgrade, false, leftMs));
     }
     this.#migrated = true;
     return backend;
   }
 
-  async #persist<Result>(since: number, attempt: () => Promise<Result>): Promise<Result> {
+  async #persist<Result>(since: number, attempt: (leftMs: number) => Promise<Result>): Promise<Result> {
+    const patienceMs = Math.min(this.#options.patienceMs ?? Infinity, PATIENCE_MS);
     for (;;) {
       try {
-        return await attempt();
+        return await attempt(since + patienceMs - performance.now());
       } catch (error) {
         const waited = performance.now() - since;
         if (!(error instanceof PassingError)) throw error;
-        if (waited > (this.#options.patienceMs ?? PATIENCE_MS)) throw new StorageError(error.message, error);
-        await sleep(1 + Math.random() * Math.min(waited * 4, LONGEST_PAUSE_MS));
+        if (waited > patienceMs) throw new StorageError(error.message, error);
+        await sleep(1 + Math.random() * longestPause(waited));
       }
     }
   }
 
-  async #transact<Result>(access: Access, work: Work<Schema, Result>, wake: boolean): Promise<Result> {
+  async #transact<Result>(access: Access, work: Work<Schema, Result>, wake: boolean, leftMs: number): Promise<Result> {
     const { backend, db } = this.#loaded ?? (await this.#load());
     try {
-      const result = await work(db, await backend.begin(access));
+      const result = await work(db, await backend.begin(access, leftMs));
       await backend.commit(wake);
       if (wake) this.#changes.announce();
       return result;

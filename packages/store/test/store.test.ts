@@ -147,6 +147,18 @@ describe.skipIf(!postgresAvailable('the store tests on PostgreSQL'))('PostgreSQL
     expect(await readNotes(open(location))).toEqual([]);
   });
 
+  test('the server waits for the lock no longer than the caller would', async () => {
+    const limit = sql`select setting::int as ms from pg_settings where name = 'lock_timeout'`;
+    const { rows } = await open(await newDatabase(), { patienceMs: 900 }).write((db) => limit.execute(db));
+    expect(rows[0].ms).toBeGreaterThan(0);
+    expect(rows[0].ms).toBeLessThanOrEqual(900);
+  });
+
+  test('a missing password is named', async () => {
+    const url = `postgres://troika@127.0.0.1:${cluster.port}/postgres`;
+    await expect(readNotes(open({ url }))).rejects.toThrow('needs a password');
+  });
+
   test('a write waits out a crash of the server', async () => {
     const store = open(await newDatabase());
     await addNote(store, 'before');

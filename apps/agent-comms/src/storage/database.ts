@@ -8,8 +8,6 @@ import { migrations } from './migrations.ts';
 import { pausing, type Step } from './steps.ts';
 import type { Job, Tables } from './tables.ts';
 
-const PATIENCE_MS = 30_000;
-
 function dataFolder(given: string | undefined): string {
   const folder = given || process.env.AGENT_COMM_DATA_DIR || '~/.agent-communication-mcp';
   // A client's JSON config passes through no shell.
@@ -46,12 +44,7 @@ export class Database {
     const location = chosenUrl ? { url: chosenUrl } : { file: join(dataFolder(folder), 'agent-comms.db') };
     this.#folder = chosenUrl ? undefined : dataFolder(folder);
     this.#maxWaitMs = maxWaitMs;
-    this.#store = new Store({
-      app: 'agent_comms',
-      location,
-      migrations,
-      patienceMs: Math.min(PATIENCE_MS, maxWaitMs ?? Infinity),
-    });
+    this.#store = new Store({ app: 'agent_comms', location, migrations, patienceMs: maxWaitMs });
   }
 
   async read<Result>(job: Job<Result>): Promise<Result> {

@@ -7,14 +7,18 @@ import { isPrepared } from '../prepared.ts';
 import { listen } from './listener.ts';
 import { type Connection, hangUp, Server } from './server.ts';
 
+const SHORTEST_LOCK_WAIT_MS = 100;
+const LONGEST_LOCK_WAIT_MS = 5000;
+
 /** Settings last for one transaction only, so that they also hold behind a pooler. */
-function openings(app: string): Record<Access, string> {
+function opening(app: string, access: Access, patienceMs: number): string {
+  const lockWaitMs = Math.ceil(Math.min(Math.max(patienceMs, SHORTEST_LOCK_WAIT_MS), LONGEST_LOCK_WAIT_MS));
   const schema = `set local search_path = "${app}", public`;
   const clock = 'select (extract(epoch from clock_timestamp()) * 1000)::bigint as now';
   const lock = [
     'begin isolation level read committed',
     schema,
-    "set local lock_timeout = '5s'",
+    `set local lock_timeout = ${lockWaitMs}`,
     // A process that is paused or asleep must not keep the lock from everyone else.
     "set local idle_in_transaction_session_timeout = '10s'",
     `select pg_advisory_xact_lock(hashtext('troika'), hashtext('${app}'))`,
@@ -25,7 +29,7 @@ function openings(app: string): Record<Access, string> {
     read: `begin isolation level repeatable read read only; ${schema}; ${clock}`,
     write: `${lock}; ${clock}`,
     migrate: `${lock}; ${create}; ${clock}`,
-  };
+  }[access];
 }
 
 export class PostgresBackend implements Backend {
@@ -34,7 +38,6 @@ export class PostgresBackend implements Backend {
   readonly compiler = new PostgresQueryCompiler();
   readonly #app: string;
   readonly #server: Server;
-  readonly #openings: Record<Access, string>;
   /** Marks this store's own notifications, which its listeners have had already. */
   readonly #signature = randomUUID();
   #connection: Connection | undefined;
@@ -45,14 +48,13 @@ export class PostgresBackend implements Backend {
   constructor(app: string, url: string) {
     this.#app = app;
     this.#server = new Server(app, url);
-    this.#openings = openings(app);
   }
 
-  async begin(access: Access): Promise<number> {
+  async begin(access: Access, patienceMs: number): Promise<number> {
     if (!this.#connection || this.#lost) await this.#connect();
     this.#connection?.ref();
     this.#access = access;
-    const results = [await this.#query(this.#openings[access])].flat();
+    const results = [await this.#query(opening(this.#app, access, patienceMs))].flat();
     return results.at(-1)?.rows[0].now;
   }
 
