@@ -65,6 +65,13 @@ function addToolCommands<Flags>(program: Command, definition: ServerDefinition<F
     });
 }
 
+function reportLostOutput(error: Error): void {
+  // A reader such as `head` may close the pipe early.
+  if (errnoOf(error) === 'EPIPE') return;
+  console.error(`The output could not be written: ${error.message}`);
+  process.exitCode ||= 1;
+}
+
 /** An app's whole `main`: with no command it serves on stdio. */
 export async function runServer<Flags>(definition: ServerDefinition<Flags>): Promise<void> {
   const program = new Command(definition.name)
@@ -83,8 +90,7 @@ export async function runServer<Flags>(definition: ServerDefinition<Flags>): Pro
     toolsChanged: () => {},
   });
 
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on('error', (error) => errnoOf(error) === 'EPIPE' || console.error(error));
+  process.stdout.on('error', reportLostOutput);
   addToolCommands(program, definition, host);
   addInitCommand(program, definition);
   program.action(async () => {

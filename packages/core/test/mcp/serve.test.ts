@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -223,6 +224,12 @@ describe('the command line', () => {
       profile: { role: 'r' },
     });
     expect(status).toBe(0);
+  });
+
+  test.runIf(process.platform === 'linux').each(['list', 'call where'])('%s fails when its output is lost', (words) => {
+    const options = { cwd: workspace, stdio: ['ignore', openSync('/dev/full', 'w'), 'pipe'], encoding: 'utf8' };
+    const { status, stderr } = spawnSync(process.execPath, [script, ...words.split(' ')], options);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/^The output could not be written: ENOSPC/)]);
   });
 
   test('does not take a flag that the tool has too', async () => {
