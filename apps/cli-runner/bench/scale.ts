@@ -28,6 +28,7 @@ export async function benchScale(report: (row: Row) => void): Promise<void> {
   });
   const ours = await startOurs();
   const { client } = ours;
+  const peak = (): string => `peak so far ${peakMemoryMb(client.process.pid)?.toFixed(0)} MB`;
   for (const [count, total] of [
     [10, '10'],
     [9990, '10,000'],
@@ -39,7 +40,7 @@ export async function benchScale(report: (row: Row) => void): Promise<void> {
       output: () => client.call('output', { id }),
       echo: () => ours.run('echo', 'hi'),
     });
-    report({ measure: `After ${total} finished jobs`, result });
+    report({ measure: `After ${total} finished jobs`, result: `${result}; ${peak()}` });
   }
 
   let text = '';
@@ -49,10 +50,7 @@ export async function benchScale(report: (row: Row) => void): Promise<void> {
     grep: () => client.call('output', { id: idIn(text), grep: 'error: \\w+' }),
   });
   assert.match(text, /error: here/);
-  report({
-    measure: 'One line of 50 MB',
-    result: `${result}; peak ${peakMemoryMb(client.process.pid)?.toFixed(0)} MB`,
-  });
+  report({ measure: 'One line of 50 MB', result: `${result}; ${peak()}` });
   await client.close();
 
   const commandLine = await timeEach({

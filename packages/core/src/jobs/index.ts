@@ -1,7 +1,7 @@
 export type { Job } from './job.ts';
 export { blocksOf, findLine } from './log/log-reader.ts';
 export { isAlive, type Owner, thisProcess } from './owner.ts';
-export { hasEnded, type JobRecord, type JobState, type JobView, type LineBlock, RECORD_VERSION } from './record.ts';
+export { type JobRecord, type JobState, type JobView, type LineBlock, RECORD_VERSION } from './record.ts';
 export { DEFAULT_CONCURRENCY, JobRegistry, type RegistryOptions } from './registry.ts';
 export { attachResults } from './replies/delivery.ts';
 export { formatDuration, plural } from './replies/wording.ts';
