@@ -1,4 +1,5 @@
-import type { Tree, TreeStore } from './tree-store.ts';
+import type { Tree } from './tree.ts';
+import type { TreeStore } from './tree-store.ts';
 
 /** A folder that holds one version of the code at a time. */
 export class Copy {

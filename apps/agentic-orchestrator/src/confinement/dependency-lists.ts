@@ -1,5 +1,6 @@
 import { anywhere, isInstalled, isPackageJson, readPackageJson } from './manifests.ts';
-import { type Change, differingPaths, overlay, readFromTree, type Tree } from './tree-store.ts';
+import { differingPaths, overlay, readFromTree, type Tree } from './tree.ts';
+import type { Change } from './tree-store.ts';
 
 export const isRequirements = anywhere('requirements*.txt requirements/*.txt constraints*.txt');
 

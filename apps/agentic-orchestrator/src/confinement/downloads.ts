@@ -1,7 +1,8 @@
 import { isRequirements, withDependencyLists } from './dependency-lists.ts';
 import { anywhere } from './manifests.ts';
 import { packageManagerOf } from './package-managers.ts';
-import { type Change, differingPaths, overlay, type Tree } from './tree-store.ts';
+import { differingPaths, overlay, type Tree } from './tree.ts';
+import type { Change } from './tree-store.ts';
 
 /** A command that fetches a change's dependencies and runs nothing of it, with the files that it is to see. */
 export interface Download {

@@ -15,7 +15,8 @@ import {
 } from './manifests.ts';
 import { packageManagerOf } from './package-managers.ts';
 import { type InstallSettings, runInstall, SCRIPTS_OFF } from './run-install.ts';
-import { type Change, differingPaths, overlay } from './tree-store.ts';
+import { differingPaths, overlay } from './tree.ts';
+import type { Change } from './tree-store.ts';
 
 const CACHE_VERSION = 1;
 

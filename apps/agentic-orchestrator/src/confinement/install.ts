@@ -9,7 +9,8 @@ import { installForNode } from './install-for-node.ts';
 import type { InstallSettings } from './run-install.ts';
 import { buildOffline, fetchWithSetup } from './run-setup.ts';
 import { removeFolder } from './temporary-folder.ts';
-import { type Change, listTree, TreeStore } from './tree-store.ts';
+import { listTree } from './tree.ts';
+import { type Change, TreeStore } from './tree-store.ts';
 
 /** Git would spare a `.git` at any depth, and a program or a setting could wait in one for the network. */
 async function empty(folder: string): Promise<string[]> {

@@ -11,7 +11,7 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { isInside, physicalPath } from '@troika-mcp/core/validation';
 import { isPackageJson } from './manifests.ts';
-import type { Tree } from './tree-store.ts';
+import type { Tree } from './tree.ts';
 
 /** Tools write to these, so each copy makes its own. */
 const CACHES = /^\.(cache|tmp|vite|vite-temp|vitest)$/;

@@ -4,7 +4,8 @@ import { TroikaError } from '@troika-mcp/core/validation';
 import { parse, visit } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import type { Repository } from '../git/run-git.ts';
-import { differingPaths, readFromTree, type Tree, type TreeStore } from './tree-store.ts';
+import { differingPaths, readFromTree, type Tree } from './tree.ts';
+import type { TreeStore } from './tree-store.ts';
 
 export interface PackageJson {
   scripts?: Record<string, string>;

@@ -1,4 +1,4 @@
-import type { Tree } from './tree-store.ts';
+import type { Tree } from './tree.ts';
 
 export interface PackageManager {
   lockfile: string;

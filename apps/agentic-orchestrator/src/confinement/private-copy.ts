@@ -6,7 +6,8 @@ import { digestOf } from '../text/digest.ts';
 import { CACHE_DAYS } from './folder-cache.ts';
 import { removeIdle } from './remove-idle.ts';
 import { removeFolder, temporaryFolder } from './temporary-folder.ts';
-import type { Tree, TreeStore } from './tree-store.ts';
+import type { Tree } from './tree.ts';
+import type { TreeStore } from './tree-store.ts';
 
 export interface CheckedOut {
   folder: string;

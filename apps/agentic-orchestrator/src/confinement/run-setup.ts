@@ -4,7 +4,8 @@ import type { Copy } from './copy.ts';
 import { downloadsFor } from './downloads.ts';
 import { isManifest, withoutPrepareScripts } from './manifests.ts';
 import { type InstallSettings, isInstallFailure, runInstall, SCRIPTS_OFF } from './run-install.ts';
-import { type Change, differingPaths } from './tree-store.ts';
+import { differingPaths } from './tree.ts';
+import type { Change } from './tree-store.ts';
 
 /** These have package managers use what they have fetched, without first waiting for a registry. */
 const OFFLINE: Record<string, string> = {

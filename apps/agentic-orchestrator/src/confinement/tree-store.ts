@@ -2,62 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { JSON_FILE_LIMIT, TroikaError } from '@troika-mcp/core/validation';
-import { type Repository, runGit, runGitForBytes } from '../git/run-git.ts';
+import { type Repository, runGit } from '../git/run-git.ts';
 import { stageAll, type Worktree } from '../git/stage-all.ts';
 import { removeFolder, temporaryFolder } from './temporary-folder.ts';
-
-/** Each file's `MODE ID`, by path. */
-export type Tree = ReadonlyMap<string, string>;
+import { differingPaths, revisionOf, type Tree } from './tree.ts';
 
 export interface Change {
   store: TreeStore;
   base: Tree;
   head: Tree;
-}
-
-/** The trees that git already has, which need not be written again. */
-const revisions = new WeakMap<Tree, string>();
-
-const idOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1);
-
-export async function listTree(repository: Repository, revision: string): Promise<Tree> {
-  const listing = await runGit(repository, ['ls-tree', '-r', '-z', '--full-tree', '--end-of-options', revision]);
-  const tree = new Map<string, string>();
-  for (const [, mode, id, path = ''] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g)) tree.set(path, `${mode} ${id}`);
-  if (/^[\da-f]{40,}$/.test(revision)) revisions.set(tree, revision);
-  return tree;
-}
-
-/** A manifest or a tool's configuration. */
-export async function readFromTree(repository: Repository, tree: Tree, path: string): Promise<string | undefined> {
-  const entry = tree.get(path);
-  if (!entry) return undefined;
-  const bytes = await runGitForBytes(repository, ['cat-file', 'blob', idOf(entry)], {
-    firstBytes: JSON_FILE_LIMIT + 1,
-  });
-  if (bytes.length > JSON_FILE_LIMIT) throw new TroikaError('TOO_LARGE', `${path} is larger than 2 MB.`);
-  return new TextDecoder().decode(bytes);
-}
-
-export function differingPaths(a: Tree, b: Tree): string[] {
-  const paths: string[] = [];
-  for (const [path, entry] of a) if (b.get(path) !== entry) paths.push(path);
-  for (const path of b.keys()) if (!a.has(path)) paths.push(path);
-  return paths;
-}
-
-/** `tree`, with the chosen paths as `source` has them, or gone if it lacks them. Only those that differ are offered. */
-export function overlay(tree: Tree, source: Tree, isChosen: (path: string) => boolean): Tree {
-  const chosen = differingPaths(source, tree).filter(isChosen);
-  if (chosen.length === 0) return tree;
-  const result = new Map(tree);
-  for (const path of chosen) {
-    // Set anew, and so last: these win where one side has a file and the other a folder.
-    result.delete(path);
-    if (source.has(path)) result.set(path, source.get(path) as string);
-  }
-  return result;
 }
 
 /** A throwaway repository that borrows another's objects, so that we can build trees without writing to it. */
@@ -102,8 +55,7 @@ export class TreeStore implements Repository {
   /** Makes `folder` hold `tree`, where `index` tells git what it wrote there before, if anything. */
   async checkOut(tree: Tree, folder: string, index = join(this.gitDir, randomUUID())): Promise<void> {
     const revision =
-      revisions.get(tree) ??
-      (await runGit(this, ['write-tree'], { env: { GIT_INDEX_FILE: await this.#indexOf(tree) } }));
+      revisionOf(tree) ?? (await runGit(this, ['write-tree'], { env: { GIT_INDEX_FILE: await this.#indexOf(tree) } }));
     await runGit({ gitDir: this.gitDir, workTree: folder }, ['read-tree', '--reset', '-u', revision], {
       env: { GIT_INDEX_FILE: index },
     });

@@ -18,7 +18,7 @@ export interface TokenMeter {
 export const UNMETERED: TokenMeter = { requireBudget() {}, async record() {} };
 
 /** What counts against a budget. Reading the cache costs a fraction of the rest, and is left out. */
-export const budgeted = ({ input, output, cacheWrite }: Tokens): number => input + output + cacheWrite;
+const budgeted = ({ input, output, cacheWrite }: Tokens): number => input + output + cacheWrite;
 
 export function requireBudget(spent: Tokens, limit: number): void {
   if (budgeted(spent) < limit) return;

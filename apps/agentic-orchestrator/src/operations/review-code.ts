@@ -1,3 +1,4 @@
+import { plural } from '@troika-mcp/core/jobs';
 import { requireWorkspace } from '@troika-mcp/core/validation';
 import { readChange } from '../agents/review/review-agent.ts';
 import { removeWorktree } from '../clone/worktree.ts';
@@ -18,10 +19,21 @@ import { withRun } from './with-run.ts';
 const USUAL_BASES = ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master'];
 const NO_MODEL = 'ANTHROPIC_API_KEY is not set, so no model read the diff.';
 
-function resultOf(output: ReviewOutput, remark?: string): Result {
+function resultOf(output: ReviewOutput): Result {
   const verdict = `${output.passed ? 'passed' : 'not passing'}, ${output.quality_score}/100`;
-  const data = remark ? { ...output, not_measured: { ...output.not_measured, model: remark } } : output;
-  return { ok: output.passed, verdict, data, text: [formatReview(output), remark].filter(Boolean).join('\n\n') };
+  return { ok: output.passed, verdict, data: output, text: formatReview(output) };
+}
+
+/** The base may have been guessed, so the result says what was compared. */
+function checkoutResultOf(output: ReviewOutput, base: string, changedFiles: number, whyNoModel?: string): Result {
+  const result = resultOf(output);
+  const not_measured = { ...output.not_measured, model: whyNoModel };
+  const remarks = [`Compared with ${base}: ${plural(changedFiles, 'changed file')}.`, whyNoModel];
+  return {
+    ...result,
+    data: { ...output, not_measured, base, changed_files: changedFiles },
+    text: `${result.text}\n\n${remarks.filter(Boolean).join(' ')}`,
+  };
 }
 
 export function reviewIssue(
@@ -63,7 +75,7 @@ export async function reviewCheckout(
   const { output, files } = await reviewChange({ ...place, base, checks, targetFiles, signal, onProgress });
 
   const apiKey = variable('ANTHROPIC_API_KEY');
-  if (!apiKey) return resultOf(output, NO_MODEL);
+  if (!apiKey) return checkoutResultOf(output, base, files.length, NO_MODEL);
   onProgress('reading the diff');
   const model = new Model({
     apiKey,
@@ -72,5 +84,6 @@ export async function reviewCheckout(
     meter: meterUpTo(limits.tokensPerRun),
     signal,
   });
-  return resultOf(addModelReview(output, await readChange({ model }, { files, measured: output })));
+  const opinion = await readChange({ model }, { files, measured: output });
+  return checkoutResultOf(addModelReview(output, opinion), base, files.length);
 }

@@ -1,12 +1,11 @@
-import { isInside } from '@troika-mcp/core/validation';
 import type { BaseAgent } from '../agents/agent.ts';
 import { readChange } from '../agents/review/review-agent.ts';
-import { addModelReview, readDiff, reviewChange } from '../review/index.ts';
+import { addModelReview, readDiff, reviewChange, targetFilter } from '../review/index.ts';
 import type { ReviewOutput } from '../review/review-output.ts';
 import type { Change } from '../run/results.ts';
 import type { Run } from '../run/run.ts';
 import { digestOf } from '../text/digest.ts';
-import { checkOutChange } from './current-change.ts';
+import { changeFolder, checkOutChange } from './current-change.ts';
 import { requestFor } from './plan.ts';
 import { surroundingsOf } from './write-code.ts';
 
@@ -49,7 +48,8 @@ export async function review(run: Run, change: Change, targetFiles?: string[]): 
     (await run.step('review', 'review', async (agent) => {
       const measured = await runChecks(run, agent, change, targetFiles);
       const changed = await readDiff(run.session.clone, run.brief.baseCommit, change.commit);
-      const files = changed.filter(({ path }) => targetFiles?.some((target) => isInside(target, path)) ?? true);
+      const isTarget = targetFilter(changeFolder(run), targetFiles);
+      const files = changed.filter(({ path }) => isTarget(path));
       agent.log('info', 'reading the diff');
       const opinion = await readChange(agent, { request: requestFor(run), files, measured });
       const reviewed = addModelReview(measured, opinion);

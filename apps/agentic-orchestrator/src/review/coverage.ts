@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { clip } from '@troika-mcp/core/validation';
-import type { Tree } from '../confinement/tree-store.ts';
+import type { Tree } from '../confinement/tree.ts';
 import type { Measurement } from './checks/run-check.ts';
 import type { ChangedFile } from './diff.ts';
 import { isCode, isJavaScript, needsCoverage } from './file-kinds.ts';

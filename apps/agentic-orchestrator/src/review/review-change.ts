@@ -1,7 +1,8 @@
 import { realpath } from 'node:fs/promises';
-import { isAbsolute, join, relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { TroikaError } from '@troika-mcp/core/validation';
-import { listTree, TreeStore } from '../confinement/tree-store.ts';
+import { listTree } from '../confinement/tree.ts';
+import { TreeStore } from '../confinement/tree-store.ts';
 import { GitError, runGit } from '../git/run-git.ts';
 import type { Worktree } from '../git/stage-all.ts';
 import { planChecks } from './checks/detect.ts';
@@ -62,8 +63,9 @@ export async function findCheckout(folder: string): Promise<Worktree> {
   return { gitDir, workTree: await realpath(workTree) };
 }
 
-function targetFilter({ targetFiles = [], worktree: { workTree } }: ReviewRequest): (path: string) => boolean {
-  const targets = targetFiles.map((path) => relative(workTree, isAbsolute(path) ? path : join(workTree, path)));
+/** Whether a path lies in one of `targetFiles`. With none, all do. */
+export function targetFilter(workTree: string, targetFiles: readonly string[] = []): (path: string) => boolean {
+  const targets = targetFiles.map((path) => relative(workTree, resolve(workTree, path)));
   return (path) => targets.length === 0 || targets.some((target) => !target || `${path}/`.startsWith(`${target}/`));
 }
 
@@ -75,7 +77,7 @@ async function review(request: ReviewRequest, store: TreeStore, base: string): P
     listTree(store, tree),
     readDiff(store, base, tree),
   ]);
-  const isTarget = targetFilter(request);
+  const isTarget = targetFilter(worktree.workTree, request.targetFiles);
   const targets = files.filter(({ path }) => isTarget(path));
   if (targets.length === 0) {
     throw new TroikaError(

@@ -24,7 +24,7 @@ const GATES: { name: Gate['name']; limit: number; isCeiling?: true; advice: stri
 export type Evidence = Omit<ReviewOutput, 'quality_score' | 'passed' | 'gates'>;
 
 /** One error is enough to fail, and five call for a new start. The formula is explained in docs/review.md. */
-export function qualityScore(issues: readonly Issue[], coverage: number | null): number {
+function qualityScore(issues: readonly Issue[], coverage: number | null): number {
   const count = (severity: Severity): number => issues.filter((issue) => issue.severity === severity).length;
   const errors = count('error') > 0 ? 20 + 5 * count('error') : 0;
   const warnings = Math.min(30, 2 * count('warning'));

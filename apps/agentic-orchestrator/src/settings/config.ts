@@ -15,7 +15,7 @@ const CONFIG_LIMIT = 256 * 1024;
 const model = (id: string): z.ZodDefault<z.ZodString> => z.string().trim().min(1).default(id);
 const SONNET = 'claude-sonnet-5-6';
 
-export const configSchema = z
+const configSchema = z
   .strictObject({
     $schema: z.string().optional(),
     version: z.literal(1).default(1).describe('The format of this file.'),

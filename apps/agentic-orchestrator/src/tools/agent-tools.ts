@@ -94,8 +94,12 @@ const review = agentTool({
     'check, tests with coverage, secret scan and audit, and a model reads the diff. The checkout needs no keys.',
   input: z.object({
     issue_number: issue_number.optional(),
-    target_files: z.array(z.string().min(1)).optional().describe('Narrow lint findings and coverage to these paths.'),
-    base,
+    target_files: z
+      .array(z.string().min(1))
+      .max(3000)
+      .optional()
+      .describe('Narrow lint findings and coverage to these paths.'),
+    base: base.describe('The branch or commit to compare with. Default: the default branch.'),
     dry_run,
   }),
   async perform(args, context) {

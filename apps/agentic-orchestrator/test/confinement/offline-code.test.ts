@@ -5,7 +5,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { checkOut } from '../../src/clone/worktree.ts';
 import { downloadsFor } from '../../src/confinement/downloads.ts';
 import { confine, installDependencies } from '../../src/confinement/index.ts';
-import { differingPaths, listTree, TreeStore } from '../../src/confinement/tree-store.ts';
+import { differingPaths, listTree } from '../../src/confinement/tree.ts';
+import { TreeStore } from '../../src/confinement/tree-store.ts';
 import { checkOf, checkout, isConfined, rulesOf } from '../review/checkouts.ts';
 import { startRegistry } from './registry.ts';
 

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { stepsOf } from '../../src/review/checks/steps.ts';
-import { checksSchema, describeChecks } from '../../src/review/index.ts';
+import { checksSchema } from '../../src/review/checks-config.ts';
+import { describeChecks } from '../../src/review/index.ts';
 import { checkout } from './checkouts.ts';
 
 async function detected(files, config) {

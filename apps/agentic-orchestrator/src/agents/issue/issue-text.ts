@@ -19,7 +19,7 @@ export interface IssueText {
 /** The newest comments are kept, up to this many characters. */
 const COMMENTS_LIMIT = 100_000;
 
-export const cleanTitle = (title: string): string => mask(visibleTitle(title));
+const cleanTitle = (title: string): string => mask(visibleTitle(title));
 export const cleanBody = (body: string): string => mask(visibleText(body));
 
 async function trustedComments(github: GitHub, people: People, issue: Issue): Promise<string[]> {

@@ -14,7 +14,7 @@ const WALL_TIME = 'wall time';
 const figure = z.object({ name: z.string(), value: z.number().positive(), higherIsBetter: z.boolean().optional() });
 
 /** The figures that a benchmark printed as lines of JSON, each turned so that less is better. */
-export function parseCosts(output: string): [string, number][] {
+function parseCosts(output: string): [string, number][] {
   return (output.match(/^\{.*\}$/gm) ?? []).flatMap((line): [string, number][] => {
     try {
       const { name, value, higherIsBetter } = figure.parse(JSON.parse(line));

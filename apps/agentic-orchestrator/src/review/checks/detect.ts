@@ -1,6 +1,6 @@
 import { dependenciesOf, readPackageJson } from '../../confinement/manifests.ts';
 import { packageManagerOf } from '../../confinement/package-managers.ts';
-import { listTree, readFromTree, type Tree } from '../../confinement/tree-store.ts';
+import { listTree, readFromTree, type Tree } from '../../confinement/tree.ts';
 import type { Repository } from '../../git/run-git.ts';
 import type { ChecksConfig } from '../checks-config.ts';
 import { CHECK_NAMES, type CheckName } from '../review-output.ts';
@@ -92,7 +92,7 @@ export async function planChecks(repository: Repository, base: Tree, config: Che
 }
 
 export interface CheckDescription {
-  name: CheckName;
+  name: CheckName | 'setup' | 'build';
   command: string | null;
   reason?: string | undefined;
 }
@@ -104,5 +104,12 @@ export async function describeChecks(
   config?: ChecksConfig,
 ): Promise<CheckDescription[]> {
   const { checks } = await planChecks(repository, await listTree(repository, base), config);
-  return checks.map((check) => ({ name: check.name, command: commandOf(check), reason: check.reason }));
+  const preparations = (['setup', 'build'] as const).flatMap((name) => {
+    const command = config?.[name];
+    return command ? { name, command } : [];
+  });
+  return [
+    ...preparations,
+    ...checks.map((check) => ({ name: check.name, command: commandOf(check), reason: check.reason })),
+  ];
 }

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { clip } from '@troika-mcp/core/validation';
 import { type Confinement, describeEnd, type Ran } from '../../confinement/index.ts';
-import type { Tree } from '../../confinement/tree-store.ts';
+import type { Tree } from '../../confinement/tree.ts';
 import { isOfBuiltFiles, OF_BUILT_FILES } from '../coverage.ts';
 import { isOutOfReach } from '../reports/audit.ts';
 import { parseDiagnostics } from '../reports/diagnostics.ts';

@@ -1,6 +1,6 @@
 import { isManifest, isPackageJson } from '../../confinement/manifests.ts';
 import { isInstallFailure } from '../../confinement/run-install.ts';
-import type { Tree } from '../../confinement/tree-store.ts';
+import type { Tree } from '../../confinement/tree.ts';
 import type { ChangedFile } from '../diff.ts';
 import { newIssues } from '../new-issues.ts';
 import type { Reported } from '../reports/reported.ts';
@@ -96,6 +96,11 @@ function audit(check: Check, site: OpenSite, run: CheckRun): Promise<Outcome> {
   });
 }
 
+function describeDependencies({ installedWith, borrowsModules }: OpenSite): string {
+  if (borrowsModules) return "the checkout's node_modules is used as it stands";
+  return installedWith ? 'installed' : 'nothing to install';
+}
+
 function failedSetup(error: unknown, summary: string): Outcome {
   if (!isInstallFailure(error)) throw error;
   const output = [error.message, error.next].filter(Boolean).join('\n');
@@ -116,7 +121,7 @@ export async function runChecks(run: CheckRun): Promise<TimedOutcome[]> {
       return {
         name: 'setup',
         status: 'passed',
-        summary: site.installedWith ? 'installed' : 'nothing to install',
+        summary: describeDependencies(site),
         findings,
       };
     } catch (error) {

@@ -11,7 +11,8 @@ import { isManifest, isPackageJson } from '../../confinement/manifests.ts';
 import { privateCopy } from '../../confinement/private-copy.ts';
 import { type InstallSettings, isInstallFailure } from '../../confinement/run-install.ts';
 import { buildOffline, fetchWithSetup } from '../../confinement/run-setup.ts';
-import { type Change, overlay, type Tree } from '../../confinement/tree-store.ts';
+import { overlay, type Tree } from '../../confinement/tree.ts';
+import type { Change } from '../../confinement/tree-store.ts';
 import { isCheckConfig } from '../file-kinds.ts';
 import type { Reported } from '../reports/reported.ts';
 import type { Check, CheckPlan } from './detect.ts';
@@ -27,6 +28,7 @@ export interface SiteSettings extends InstallSettings {
 
 export interface OpenSite extends Site {
   installedWith: string | undefined;
+  borrowsModules: boolean;
   /** Takes the change's code away while `work` has the network. Not after `build`, which may leave some anywhere. */
   withoutCode<Result>(work: (shown: Tree) => Promise<Result>): Promise<Result>;
   /** The first of this copy's code to run. Rejects with `INSTALL_FAILED` if a configured command fails. */
@@ -89,6 +91,7 @@ export class Sites {
     return {
       ...{ confinement, tree, plan, covered, signal, timeoutMs },
       installedWith: installs ? await installForNode(confinement, change, settings) : setup || undefined,
+      borrowsModules: this.#borrowed !== undefined,
       async withoutCode(work) {
         const lists = await withDependencyLists(change);
         return copy.showing(lists, () => work(lists));
