@@ -109,6 +109,15 @@ test('a flag keeps its spelling where its name is taken or unusable', async () =
   expect((await draft('p', help)).line(args)).toBe('p --timeout_seconds 1 --args a -name n -# --file f g');
 });
 
+test('an option right under the usage is no part of it, even one space from its description', async () => {
+  const help = 'Usage: p <url>\n     --long-name <text> Send this text first\n     --quiet      Say less\n';
+  expect((await draft('p', help)).parameters()).toEqual({
+    'long-name': { type: 'string' },
+    quiet: { type: 'boolean' },
+    url: { type: 'string', required: true },
+  });
+});
+
 test('a value that only the usage shows is found', async () => {
   const { parameters } = await draft('p', 'Usage: p [--tag <tag>]\n\n  --tag\n    Which tag\n');
   expect(parameters()).toEqual({ tag: { type: 'string' } });

@@ -19,6 +19,9 @@ export interface Form {
 const MOST_FORMS = 12;
 const DEEPEST_GROUP = 6;
 const USAGE = /^(?:usage(?::|$)|synopsis$)/i;
+const MORE_USAGE = /^(?:[[<{(|.-]|[\w-]+(?: \[| \.\.\.|$))/;
+/** A flag with its description, which a long flag may leave only one space for. */
+const OPTION_ROW = /^-.*(?: {2}| [A-Z][a-z]+ [a-z])/;
 const ALL_OPTIONS = /^<?(?:[\w-]+[ _-])?(?:options?|flags?|opts|switches)>?$/i;
 
 export const bareName = (placeholder: string): string => (placeholder.toLowerCase().match(/[a-z\d]+/g) ?? []).join('-');
@@ -32,7 +35,7 @@ export function usageIn(lines: Line[]): { rows: Line[]; forms: string[] } {
     const text = line.text.replace(USAGE, '').replace(/^or:/, '').trim();
     const [first] = forms;
     const isNewForm = first === undefined || text.split(' ', 1)[0] === first.split(' ', 1)[0];
-    const goesOn = line.indent > 0 && /^(?:[[<{(|.]|-(?!.* {2})|[\w-]+(?: \[| \.\.\.|$))/.test(text);
+    const goesOn = line.indent > 0 && MORE_USAGE.test(text) && !OPTION_ROW.test(text);
     if (!isNewForm && !goesOn) break;
     rows.push(line);
     if (!isNewForm) forms.push(`${forms.pop()} ${text}`.slice(0, 4 * LONGEST_LINE));
