@@ -421,9 +421,6 @@ importers:
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
-      esbuild:
-        specifier: ^0.28.2
-        version: 0.28.2
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
