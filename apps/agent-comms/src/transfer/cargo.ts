@@ -96,7 +96,10 @@ export class Cargo {
 
   /** Only an inbox can be there already. It takes the later mark, and lists the unread messages behind that. */
   async #merged(db: Db, local: MemberRow, imported: MemberRow): Promise<Partial<MemberRow>> {
-    const read_seq = Math.max(local.read_seq, imported.read_seq);
+    const later = db.selectFrom('messages').where('room', '=', local.room).where('seq', '>', this.#lastSeq);
+    // A wait may be handing over a message that was sent meanwhile, and will then move the mark past all of the import.
+    const overtaken = await later.select('seq').limit(1).executeTakeFirst();
+    const read_seq = Math.max(local.read_seq, overtaken ? this.#lastSeq : imported.read_seq);
     const unread = [
       ...(await unreadSeqs(db, local, Math.min(read_seq, this.#offset))),
       ...(await unreadSeqs(db, imported, Math.min(read_seq, this.#lastSeq))),

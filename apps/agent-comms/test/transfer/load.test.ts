@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { tempFolder, writeFiles } from '@troika-mcp/testkit';
 import { expect, test } from 'vitest';
+import type { Handover } from '../../src/library/message-types.ts';
 import { exportFile } from '../../src/transfer/export-file.ts';
 import { load } from '../../src/transfer/load.ts';
 import { importFolder } from '../../src/transfer/old-folder.ts';
@@ -52,6 +53,23 @@ onBothDatabases((newStore) => {
     expect(await api.listRooms('b')).toMatchObject({ rooms: [{ unreadCount: COUNT }, {}], unreadDirect: 2 });
     expect(await wait({ roomName: 's' })).toEqual(['imported', 'sent meanwhile']);
     expect(await wait()).toHaveLength(COUNT);
+  });
+
+  test('a wait whose reply crosses the end of an import passes over no imported message', async () => {
+    const store = await newStore();
+    const { api, say, heard } = await roomWith(store, 'b', 'c');
+    await api.deleteRoom('r');
+    await say('c', 'before', { to: 'b' });
+    let taken: Handover;
+    const step = stepsWith(store, async () => {
+      await say('c', 'meanwhile', { to: 'b' });
+      taken = await api.takeMessages({ agentName: 'b' });
+    });
+    await load(step, await exportFile(await largeExport()));
+    await taken.acknowledge();
+    expect(texts(taken.result)).toEqual(['before', 'meanwhile']);
+    expect(await heard('b', { mentionsOnly: true })).toEqual(['imported']);
+    expect(await api.getUnread('b')).toMatchObject({ direct: 0 });
   });
 
   test('an import that was interrupted gives way to the next, and cannot go on after it', async () => {
