@@ -23,7 +23,8 @@ export async function addAgent({ db, now }: Tx, name: string, seenAt: number = n
   const room = inboxOf(name);
   await Promise.all([
     db.insertInto('agents').values({ name, seen_at: seenAt }).execute(),
-    db.insertInto('rooms').values({ name: room, kind: 'inbox', created_at: now, message_count: 0, bytes: 0 }).execute(),
+    // Undated, so that a restored store exports the same records.
+    db.insertInto('rooms').values({ name: room, kind: 'inbox', created_at: 0, message_count: 0, bytes: 0 }).execute(),
     db
       .insertInto('members')
       .values({ room, agent: name, joined_at: now, sent: 0, ...startingAt(0, 0) })

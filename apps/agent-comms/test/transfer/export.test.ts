@@ -64,6 +64,13 @@ onBothDatabases((newStore) => {
     }
   });
 
+  test('a restored store exports the same records', async () => {
+    const [file, copy] = [await exported(await busyStore(sqliteStore())), (await newStore()).api()];
+    await copy.importFrom(file);
+    const records = (path) => readFileSync(path, 'utf8').split('\n').slice(1);
+    expect(records(await exported(copy))).toEqual(records(file));
+  });
+
   test('an export joins a store that is in use, once', async () => {
     const file = await exported(await busyStore(sqliteStore()));
     const { api, say, heard } = await roomWith(await newStore(), 'b', 'c');
