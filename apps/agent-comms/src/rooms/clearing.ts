@@ -14,6 +14,9 @@ export const ROWS_PER_STEP = 5000;
 
 type Ending = 'keep' | 'remove';
 
+/** How many messages a step deleted, and whether it was the last. */
+type Outcome = { dropped: number; done: boolean };
+
 /** Makes all that the room holds now count as read, and returns the seq where that ends. */
 async function passOver(db: Db, { name, message_count }: RoomRow): Promise<number> {
   const upTo = await lastSeq(db);
@@ -47,8 +50,8 @@ const merging =
     return result;
   };
 
-/** Deletes a step's worth of the history up to `upTo`, and tells whether that was all. */
-async function dropSome(tx: Tx, room: string, upTo: number): Promise<boolean> {
+/** Deletes a step's worth of the history up to `upTo`. */
+async function dropSome(tx: Tx, room: string, upTo: number): Promise<Outcome> {
   const { db } = tx;
   const history = sql<boolean>`room = ${room} and seq <= ${upTo}`;
   const messages = await dropMessages(tx, sql`${history} and not ${isHidden}`);
@@ -73,7 +76,8 @@ async function dropSome(tx: Tx, room: string, upTo: number): Promise<boolean> {
       .where('room', '=', room)
       .execute(),
   ]);
-  return [messages.length, mentions?.numDeletedRows, events?.numDeletedRows].every((n) => Number(n) < ROWS_PER_STEP);
+  const counts = [messages.length, mentions?.numDeletedRows, events?.numDeletedRows];
+  return { dropped: messages.length, done: counts.every((count) => Number(count) < ROWS_PER_STEP) };
 }
 
 /** History is among the tables, for what was sent between the steps. */
@@ -84,29 +88,33 @@ async function remove(db: Db, room: string): Promise<void> {
   await db.deleteFrom('rooms').where('name', '=', room).execute();
 }
 
-/** Empties the room that `find` gives, if any, and returns how many messages it held. */
+/** Empties the room that `find` gives, if any, and returns how many messages it deleted. */
 async function empty(anyStep: Step, find: (db: Db) => Promise<RoomRow | undefined>, ending: Ending): Promise<number> {
   const step = merging(anyStep);
-  const advance = async (tx: Tx, { name }: RoomRow, upTo: number): Promise<boolean> => {
-    const done = await dropSome(tx, name, upTo);
-    if (done && ending === 'remove') await remove(tx.db, name);
-    return done;
+  const advance = async (tx: Tx, { name, message_count }: RoomRow, upTo: number): Promise<Outcome> => {
+    const outcome = await dropSome(tx, name, upTo);
+    if (!outcome.done || ending === 'keep') return outcome;
+    await remove(tx.db, name);
+    return { dropped: message_count, done: true };
   };
   const begun = await step(async (tx) => {
     const room = await find(tx.db);
     if (!room) return undefined;
     const upTo = await passOver(tx.db, room);
-    return { room, upTo, done: await advance(tx, room, upTo) };
+    return { room, upTo, ...(await advance(tx, room, upTo)) };
   });
   if (!begun) return 0;
-  let { room, upTo, done } = begun;
+  let { room, upTo, dropped, done } = begun;
   while (!done) {
-    // Someone else may have deleted the room meanwhile, and made another of that name.
-    done = await step(
-      async (tx) => (await findRoom(tx.db, room.name))?.created_at !== room.created_at || advance(tx, room, upTo),
-    );
+    const outcome = await step(async (tx) => {
+      const current = await findRoom(tx.db, room.name);
+      // Someone else may have deleted the room meanwhile, and made another of that name.
+      return current?.created_at === room.created_at ? advance(tx, current, upTo) : { dropped: 0, done: true };
+    });
+    dropped += outcome.dropped;
+    done = outcome.done;
   }
-  return room.message_count;
+  return dropped;
 }
 
 const emptying =

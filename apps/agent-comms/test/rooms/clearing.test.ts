@@ -30,6 +30,15 @@ onBothDatabases((newStore) => {
     ]);
   });
 
+  test('a deletion counts what it deleted itself, whatever is cleared or sent between its steps', async () => {
+    const { store, api, say } = await largeRoom();
+    const step = stepsWith(store, async () => {
+      expect(await api.clearRoomMessages('r')).toMatchObject({ clearedCount: 10 });
+      await say('meanwhile');
+    });
+    expect(await deleteRoom(step, r)).toMatchObject({ clearedCount: ROWS_PER_STEP + 1 });
+  });
+
   test('an imported id is found in any part of a large room, until it is cleared', async () => {
     const { api } = await largeRoom();
     for (const n of [1, COUNT - 1]) {
