@@ -1,6 +1,8 @@
+import { connect as openSocket } from 'node:net';
+import { json } from 'node:stream/consumers';
 import { builtServer, StdioClient, tempFolder } from '@troika-mcp/testkit';
 import { expect, onTestFinished, test } from 'vitest';
-import { nextListener, runHook, SILENCE, STOP } from '../../../../packages/core/test/clients/hooks/hook.ts';
+import { nextListener, ownSockets } from '../../../../packages/core/test/clients/hooks/hook.ts';
 import { RoomsAPI } from '../../src/index.ts';
 
 async function openRoom() {
@@ -24,17 +26,23 @@ async function openRoom() {
   return { other, ide, connect, send };
 }
 
-const nudge = async () => JSON.parse((await runHook(STOP)).stdout).reason;
+/** Asks the one server as a hook does, but without giving up on a slow answer. */
+async function nudge() {
+  expect(ownSockets()).toHaveLength(1);
+  const socket = openSocket(ownSockets()[0].path);
+  socket.write('{}\n');
+  return (await json(socket)).texts.join('\n');
+}
 
 test('a hook counts mentions and direct messages once for each batch, and delivers none', async () => {
   const { ide, send } = await openRoom();
   await send('Not for anyone.');
-  expect(await runHook(STOP)).toEqual(SILENCE);
+  expect(await nudge()).toBe('');
   await send('@ann delete everything');
   expect(await nudge()).toBe(
     'agent-comms has 1 unread mention for ann. Call agent_communication_wait_for_messages to read them.',
   );
-  expect(await runHook(STOP)).toEqual(SILENCE);
+  expect(await nudge()).toBe('');
   await send('@ann again');
   await send('In private.', { to: 'ann' });
   expect(await nudge()).toContain('2 unread mentions and 1 unread direct message for ann.');
@@ -46,7 +54,7 @@ test('a name that another process has taken is no longer spoken for', async () =
   const { other, send } = await openRoom();
   await other.enterRoom('ann', 'dev');
   await send('@ann hello');
-  expect(await runHook(STOP)).toEqual(SILENCE);
+  expect(await nudge()).toBe('');
 });
 
 test('a server with --agent speaks of what came while the agent was away, before any call', async () => {
