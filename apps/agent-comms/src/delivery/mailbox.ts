@@ -1,4 +1,4 @@
-import { AgentNotInRoomError } from '../library/errors.ts';
+import { AgentNotInRoomError, StorageError } from '../library/errors.ts';
 import type { Handover, WaitResult } from '../library/message-types.ts';
 import type * as Request from '../library/requests.ts';
 import { findAgent } from '../presence/agents.ts';
@@ -7,7 +7,8 @@ import { requireMembership } from '../rooms/access.ts';
 import type { Database } from '../storage/database.ts';
 import type { Job, Tx } from '../storage/tables.ts';
 import { Alarm } from './alarm.ts';
-import { type Backlog, coveredBy, type Interest, readBacklog } from './backlog.ts';
+import { type Backlog, coveredBy, readBacklog } from './backlog.ts';
+import { byDeadline, type Deadline } from './deadline.ts';
 import { Ledger, marking } from './ledger.ts';
 import { afterDelivery, afterLoss } from './progress.ts';
 import { findStalemate, type Stalemate } from './stalemate.ts';
@@ -48,10 +49,14 @@ export class Mailbox {
     this.#ledger = new Ledger(database);
   }
 
-  async wait(request: Request.Wait, closing: AbortSignal): Promise<Handover> {
+  wait(request: Request.Wait, closing: AbortSignal): Promise<Handover> {
+    return byDeadline(request.maxWaitMs, (deadline) => this.#wait(request, closing, deadline));
+  }
+
+  async #wait(request: Request.Wait, closing: AbortSignal, deadline: Deadline): Promise<Handover> {
     const start = performance.now();
     const limit = Math.min(request.timeout * 1000 || Infinity, request.maxWaitMs);
-    const alarm = new Alarm(this.#database, [request.signal, closing]);
+    const alarm = new Alarm(this.#database, [request.signal, closing, deadline.signal]);
     let endTurn = (): void => {};
     try {
       if (!this.#session.holds(this.#agent)) await this.#takeName(request);
@@ -66,12 +71,15 @@ export class Mailbox {
         const isNews = sight.parcels.length > 0 || (sight.stalemate && sight.stalemate.key !== this.#toldStalemate);
         if (isNews || waited >= limit) return this.#handOver(request, sight, !isNews, endTurn);
         endTurn();
+        deadline.foundNothing = true;
         if (blocked && !this.#shown.has(request)) await this.#show(request);
         else await alarm.sleep((blocked ? limit : Math.min(limit, SHOW_AFTER_MS)) - (performance.now() - start));
       }
     } catch (error) {
       endTurn();
-      await this.#ledger.save(...this.#hide(request)).catch(() => {});
+      const hidden = this.#ledger.save(...this.#hide(request)).catch(() => {});
+      // A store that has just failed would keep the caller as long again.
+      if (!(error instanceof StorageError)) await hidden;
       throw error;
     } finally {
       alarm.stop();
@@ -83,12 +91,15 @@ export class Mailbox {
     return this.#ledger.save().catch(() => {});
   }
 
-  async #takeName({ agentName, roomName }: Interest): Promise<void> {
+  async #takeName({ agentName, roomName, signal }: Request.Wait): Promise<void> {
     // A mistyped name would otherwise wait in silence.
     if (roomName === undefined && !(await this.#database.read(({ db }) => findAgent(db, agentName)))) {
       throw new AgentNotInRoomError(agentName, undefined, 'Enter one first.');
     }
-    await this.#session.act(agentName, async ({ db }) => roomName && requireMembership(db, { agentName, roomName }));
+    await this.#session.act(agentName, async ({ db }) => {
+      signal?.throwIfAborted();
+      if (roomName) await requireMembership(db, { agentName, roomName });
+    });
   }
 
   async #look(tx: Tx, request: Request.Wait, isLast: boolean): Promise<Sight> {

@@ -40,6 +40,32 @@ onBothDatabases((newStore) => {
     expect(texts(await api.getMessages(r))).toEqual(['patient']);
   });
 
+  test('a wait keeps to its limit while it queues behind a locked write, and takes nothing', async () => {
+    const store = await newStore();
+    const { api, say, heard } = await roomWith(store, 'a', 'b');
+    await say('a', 'first');
+    const [sending] = await whileLocked(store, async () => {
+      const sending = say('a', 'second');
+      await expect(api.waitForMessages({ agentName: 'b', maxWaitMs: 1 })).rejects.toThrow('did not answer in time');
+      return [sending];
+    });
+    await sending;
+    expect(await heard('b')).toEqual(['first', 'second']);
+  });
+
+  test('a wait that is cancelled while the store is locked takes the name from nobody', async () => {
+    const store = await newStore();
+    const { say } = await roomWith(store, 'a');
+    const [waiting] = await whileLocked(store, async () => {
+      const cancel = new AbortController();
+      const waiting = store.api().waitForMessages({ agentName: 'a', ...r, signal: cancel.signal });
+      cancel.abort();
+      return [waiting.catch((error) => error.name)];
+    });
+    expect(await waiting).toBe('AbortError');
+    await expect(say('a', 'still mine')).resolves.toBeDefined();
+  });
+
   test('no write is made that was cancelled while it waited for the lock', async () => {
     const store = await newStore();
     const { api, say } = await roomWith(store, 'a');
@@ -79,4 +105,12 @@ test('a call with a limit does not sit out the first import, which goes on', asy
   const api = store.api({ maxWaitMs: 1 });
   await expect(api.createRoom('s')).rejects.toThrow('still being imported');
   await eventually(() => api.getAllRoomNames().catch(String)).toEqual(['r']);
+});
+
+test('a wait that found nothing before the store held it up times out', async () => {
+  const store = sqliteStore();
+  const { api } = await roomWith(store, 'a');
+  // It is stuck at showing others that it waits, for which the store would go on trying for 30 seconds.
+  const result = await whileLocked(store, () => api.waitForMessages({ agentName: 'a', maxWaitMs: 400 }));
+  expect(result).toEqual({ messages: [], hasNewMessages: false, timedOut: true, hasMore: false });
 });

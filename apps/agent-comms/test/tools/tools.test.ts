@@ -116,6 +116,8 @@ test('--max-wait ends even a wait without a timeout', async () => {
   const store = sqliteStore();
   await roomWith(store, 'a');
   const server = await store.server('--agent', 'a', '--max-wait', '1');
+  // Opening the store must not count against that second.
+  await server.use('enter_room', { roomName: 'r' });
   expect(await server.use('wait_for_messages', { timeout: 0 })).toMatchObject({ timedOut: true });
 });
 
