@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sha256 } from '@troika-mcp/core/validation';
 import type { IRoomsAPI } from '../library/interface.ts';
 import type { HistoryRequest } from '../library/message-types.ts';
 import type { Activity, OpenRoom, Overview, Preview, RoomSummary } from './wire.ts';
@@ -58,7 +58,7 @@ export class Overviews {
     const direct = { count: unreadDirect, newest: await this.#newest({}) };
     const open = openName !== undefined && this.#activity.has(openName) ? await this.#open(openName) : undefined;
     const content = { person: this.#person, rooms, direct, open };
-    return { version: createHash('sha256').update(JSON.stringify(content)).digest('base64url'), ...content };
+    return { version: sha256(JSON.stringify(content)), ...content };
   }
 
   async #activityIn(roomName: string, count: number): Promise<Activity> {
