@@ -6,6 +6,7 @@ import { priorityName } from '../agents/issue/label-set.ts';
 import { isSensitive } from '../agents/pr/pull-text.ts';
 import type { Setback } from '../deployment/site.ts';
 import type { Author } from '../github/people.ts';
+import { placeOf } from '../review/place.ts';
 import type { Finding, ReviewOutput } from '../review/review-output.ts';
 import type { Failure } from '../run/events.ts';
 import { variable } from '../settings/environment.ts';
@@ -25,7 +26,7 @@ function fingerprints(findings: readonly Finding[], key?: string): string[] {
 }
 
 function findingLine({ file, line, rule, message }: Finding): string {
-  return `${file && `${file}${line ? `:${line}` : ''} `}(${rule}) ${message.split('\n', 1).join('')}`;
+  return `${file && `${placeOf({ file, line })} `}(${rule}) ${message.split('\n', 1).join('')}`;
 }
 
 /** An audit that crashed has found nothing, and a model's passing remark is no alarm. */

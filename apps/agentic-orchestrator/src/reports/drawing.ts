@@ -42,7 +42,7 @@ const SHORT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignific
 /** `950`, `12.3K`, `4.56M`. */
 export const shortCount = (count: number): string => SHORT.format(count);
 
-/** `850 ms`, `12.3 s`, `4.5 min`. */
+/** `850 ms`, `12.3 s`, `4.5 min`: narrower than `formatDuration`, which would take the KPIs past 80 columns. */
 export function shortTime(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 100_000 ? `${(ms / 1000).toFixed(1)} s` : `${(ms / 60_000).toFixed(1)} min`;

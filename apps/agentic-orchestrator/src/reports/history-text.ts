@@ -1,6 +1,7 @@
 import { plural } from '@troika-mcp/core/jobs';
 import { clip } from '@troika-mcp/core/validation';
 import { headingOf } from '../escalation/rules.ts';
+import { placeOf } from '../review/place.ts';
 import { paragraphs } from '../text/inert-text.ts';
 import { bar, repositoryName, shortCount, shortTime, table } from './drawing.ts';
 import type { History } from './history.ts';
@@ -41,7 +42,7 @@ function timeline(steps: readonly StepEntry[]): string {
 
 function reviewText({ commit, current, quality_score, passed, findings }: ReviewEntry): string {
   const lines = findings.slice(0, MOST_FINDINGS).map(({ severity, file, line, rule, message }) => {
-    return oneLine(`${severity} ${file}${line ? `:${line}` : ''} [${rule}] ${message}`);
+    return oneLine(`${severity} ${placeOf({ file, line })} [${rule}] ${message}`);
   });
   if (findings.length > lines.length) lines.push(`and ${findings.length - lines.length} more, which --json shows`);
   const subject = `${current ? 'the change' : 'an earlier attempt'} (${commit.slice(0, 7)})`;

@@ -1,9 +1,10 @@
+import { placeOf } from './place.ts';
 import type { Finding, Gate, ReviewOutput } from './review-output.ts';
 
 const MOST_ISSUES = 50;
 
 function formatIssue({ severity, file, line, message, rule }: Finding): string {
-  const place = file && `${file}${line ? `:${line}` : ''} `;
+  const place = file && `${placeOf({ file, line })} `;
   return `${severity} ${place}[${rule}] ${message.replaceAll('\n', '\n    ')}`;
 }
 

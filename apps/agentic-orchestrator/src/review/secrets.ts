@@ -91,7 +91,7 @@ function secretsOfBinary({ path, patch }: { path: string; patch: Buffer }): Foun
     const piece = withoutNuls(patch.toString('latin1', start, start + PIECE.size + PIECE.overlap));
     for (const secret of scan(piece.replace(/\n-[^\n]*|(?<=\n)\+/g, ''))) secrets.set(secret.value, secret);
   }
-  return Array.from(secrets.values(), (secret) => found(secret, 'This file', path, 0));
+  return Array.from(secrets.values(), (secret) => found(secret, 'This binary file', path, 0));
 }
 
 async function secretsBetween(

@@ -105,14 +105,17 @@ test.each([
 });
 
 test('a change that holds a secret is not pushed, and once repaired has it in no commit', async () => {
-  const leak = turns(write({ 'a.txt': `key = ${SECRET}\n` }));
+  const leak = turns(
+    write({ 'a.txt': `key = ${SECRET}\n` }),
+    call('run', { command: '(head -c 1 /dev/zero; cat a.txt) >b' }),
+  );
   const stage = await setUp({ files: tinyProject({ limits: { repairs: 0 } }), parts: { codegen: leak } });
-  expect((await run(stage)).error).toMatch(/^SECRET_FOUND: .*a.txt:1/);
+  expect((await run(stage)).error).toMatch(/^SECRET_FOUND: .*: a.txt:1, b\./);
   expect(stage.github.branches).toEqual(['main']);
 
   stage.play({
     codegen: (request) =>
-      (taskOf(request) === 'repair' ? turns(call('run', { command: 'echo key > a.txt' })) : leak)(request),
+      (taskOf(request) === 'repair' ? turns(call('run', { command: 'echo key > a.txt; rm b' })) : leak)(request),
   });
   await stage.cli(['codegen', '1']);
   expect(await run(stage)).toMatchObject({ exit: 0 });

@@ -1,5 +1,6 @@
 import { BODY_LIMIT } from '../../github/comments.ts';
 import { marker } from '../../github/markers.ts';
+import { placeOf } from '../../review/place.ts';
 import type { Finding, Gate, ReviewOutput } from '../../review/review-output.ts';
 import { bullets, codeSpan, inertLine, inertMarkdown, paragraphs } from '../../text/inert-text.ts';
 import type { Description } from './describe-change.ts';
@@ -46,7 +47,7 @@ function gateTable({ gates, not_measured: reasons }: ReviewOutput): string {
 
 function findingLines({ issues, recommendations }: ReviewOutput): string[] {
   const withheld = issues.filter(isSensitive).length;
-  const place = ({ file, line }: Finding): string => (file ? `${codeSpan(line ? `${file}:${line}` : file)} ` : '');
+  const place = (finding: Finding): string => finding.file && `${codeSpan(placeOf(finding))} `;
   return [
     ...(withheld > 0 ? [`Security findings: ${withheld}. Their details are in the run's result, not here.`] : []),
     ...issues.filter((finding) => !isSensitive(finding)).map((finding) => place(finding) + findingText(finding)),

@@ -1,6 +1,7 @@
 import { TroikaError } from '@troika-mcp/core/validation';
 import { AUTHOR_EMAIL, type Clone } from '../../clone/clone.ts';
 import type { Remote } from '../../clone/remote.ts';
+import { placeOf } from '../../review/place.ts';
 import { findSecretsInCommits } from '../../review/secrets.ts';
 
 export interface Push {
@@ -25,7 +26,9 @@ async function isOurLeftover(clone: Clone, { issue, start }: Push, tip: string):
 }
 
 export async function requireNoSecrets(clone: Clone, { start, commit }: Pick<Push, 'start' | 'commit'>): Promise<void> {
-  const places = (await findSecretsInCommits(clone, start, commit)).map(({ file, line }) => `${file}:${line}`);
+  const places = (await findSecretsInCommits(clone, start, commit)).map(
+    (secret) => placeOf(secret) || 'a commit message',
+  );
   if (places.length === 0) return;
   throw new TroikaError(
     'SECRET_FOUND',
