@@ -32,7 +32,7 @@ const DOWNLOADERS: Downloader[] = [
   },
   { command: /^go (mod|build|install)\b/, reads: anywhere('go.mod go.sum'), fetchOnly: () => 'go mod download' },
   {
-    command: /^(npm ci|(npm|pnpm|yarn|bun) (install|i))( |$)|^yarn$/,
+    command: /^(npm ci|(npm|pnpm|yarn|bun) (install|i))( |$)|^yarn( --[\w=-]+)*$/,
     reads: anywhere('package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb'),
     fetchOnly: (command, base) =>
       `${command} ${command.startsWith('yarn') ? packageManagerOf(base).noScripts : '--ignore-scripts'}`,

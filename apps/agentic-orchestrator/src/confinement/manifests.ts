@@ -45,8 +45,7 @@ export const COMMAND_KEYS =
 const NESTING_LIMIT = 64;
 
 /** Reads what it can of a broken file, since a test's fixture may be one. */
-export async function readPackageJson(repository: Repository, tree: Tree, path = 'package.json'): Promise<PackageJson> {
-  const text = (await readFromTree(repository, tree, path)) ?? '';
+export function parsePackageJson(text: string, path: string): PackageJson {
   let depth = 0;
   const enter = (): void => {
     if (++depth > NESTING_LIMIT)
@@ -58,8 +57,20 @@ export async function readPackageJson(repository: Repository, tree: Tree, path =
   return typeof parsed === 'object' && parsed !== null ? (parsed as PackageJson) : {};
 }
 
+export async function readPackageJson(repository: Repository, tree: Tree, path = 'package.json'): Promise<PackageJson> {
+  return parsePackageJson((await readFromTree(repository, tree, path)) ?? '', path);
+}
+
 export function dependenciesOf(manifest: PackageJson): Record<string, string> {
   return { ...manifest.optionalDependencies, ...manifest.dependencies, ...manifest.devDependencies };
+}
+
+/** The dependencies that are given as a path. */
+export function localDependenciesOf(manifest: PackageJson): { name: string; path: string }[] {
+  return Object.entries(dependenciesOf(manifest)).flatMap(([name, version]) => {
+    const path = /^(?:file:|(?=\.\.?\/))(.+)/.exec(String(version))?.[1];
+    return path ? { name, path } : [];
+  });
 }
 
 export function programsOf({ bin, name }: PackageJson): string[] {

@@ -1,4 +1,5 @@
 import { TroikaError } from '@troika-mcp/core/validation';
+import { removeBaseLeftovers } from './base-leftovers.ts';
 import { type Confinement, describeEnd } from './confinement.ts';
 import type { Copy } from './copy.ts';
 import { downloadsFor } from './downloads.ts';
@@ -43,9 +44,11 @@ export async function fetchWithSetup(
     await runInstall(target, line, { signal, timeoutMs, env: SCRIPTS_OFF });
   }
   const changed = differingPaths(change.base, change.head);
-  if (build === undefined) return changed.length > 0;
   const fetched = new Set(differingPaths(change.base, downloads.at(-1)?.tree ?? change.base));
-  return !isWhole || changed.some((path) => isManifest(path) && !fetched.has(path));
+  const isUnmet = (path: string): boolean => build === undefined || (isManifest(path) && !fetched.has(path));
+  const repeats = !isWhole || changed.some(isUnmet);
+  if (repeats) await removeBaseLeftovers(target.folder, change);
+  return repeats;
 }
 
 /** Builds the code that `target` holds, with no network. Without this, checks could test a build of the base. */

@@ -65,7 +65,10 @@ export class TreeStore implements Repository {
   async switchFiles(from: Tree, to: Tree, folder: string): Promise<void> {
     const paths = new Set(from === to ? [] : differingPaths(from, to));
     if (paths.size === 0) return;
-    const partOf = (tree: Tree): Tree => new Map([...tree].filter(([path]) => paths.has(path)));
+    // New rules, as for line endings, apply to every file beside and below them.
+    const ruled = [...paths].flatMap((path) => /^(.*\/|)\.gitattributes$/.exec(path)?.[1] ?? []);
+    const partOf = (tree: Tree): Tree =>
+      new Map([...tree].filter(([path]) => paths.has(path) || ruled.some((start) => path.startsWith(start))));
     await this.checkOut(partOf(to), folder, await this.#indexOf(partOf(from)));
   }
 

@@ -115,6 +115,7 @@ it.each([
   [PIP, { 'pyproject.toml': '', 'setup.py': '' }, undefined],
   ['cd a && cargo build --release', { 'a/Cargo.toml': '' }, 'cd a && cargo fetch'],
   ['npm ci && npm run build', { 'package.json': {} }, 'npm ci --ignore-scripts'],
+  ['yarn --frozen-lockfile', { 'package.json': {} }, 'yarn --frozen-lockfile --ignore-scripts'],
   ['npm ci; npm run build', { 'package.json': {} }, undefined],
   ['sh setup.sh', { 'package.json': {} }, undefined],
 ])('of `%s`, runs only what fetches on %j', async (setup, files, line) => {
