@@ -7,7 +7,7 @@ import type { Confinement } from './confinement.ts';
 import { Copy } from './copy.ts';
 import { installForNode } from './install-for-node.ts';
 import type { InstallSettings } from './run-install.ts';
-import { buildOffline, fetchWithSetup } from './run-setup.ts';
+import { buildOffline, fetchWithSetup, type Repeat } from './run-setup.ts';
 import { removeFolder } from './temporary-folder.ts';
 import { listTree } from './tree.ts';
 import { type Change, TreeStore } from './tree-store.ts';
@@ -24,7 +24,7 @@ async function setUpInPlace(
   { gitDir, workTree }: Worktree,
   change: Change,
   settings: InstallSettings & { setup: string },
-): Promise<boolean> {
+): Promise<Repeat | undefined> {
   const [[left]] = await Promise.all([empty(workTree), confinement.emptyScratch()]);
   const copy = new Copy(change.store, workTree, new Map());
   try {
@@ -51,8 +51,8 @@ export async function installDependencies(
       head: await listTree(store, await store.snapshot(worktree)),
     };
     const line = setup ?? (await installForNode(confinement, change, settings));
-    const repeatsSetup = setup ? await setUpInPlace(confinement, worktree, change, { ...settings, setup }) : false;
-    await buildOffline(confinement, settings, repeatsSetup);
+    const repeat = setup ? await setUpInPlace(confinement, worktree, change, { ...settings, setup }) : undefined;
+    await buildOffline(confinement, settings, repeat);
     return line ? `Installed with \`${line}\`.` : 'There is nothing to install.';
   } finally {
     await store.close();

@@ -56,3 +56,14 @@ it("follows the change's rules for line endings after a setup", async () => {
   write({ '.gitattributes': 'file eol=crlf' });
   expect((await review({ checks: { setup: 'true', test: 'cat -v a/file | grep M' } })).issues).toEqual([]);
 });
+
+it("passes a change that mends the base's build, and shows both failures if it does not", async () => {
+  const { review, write } = checkout({ source: 'echo broken-before; false' });
+  const checks = { setup: 'cat source | sh', test: 'true' };
+  write({ source: 'echo broken-still; false' });
+  expect((await review({ checks })).issues).toMatchObject([
+    { rule: 'setup/crashed', message: expect.stringMatching(/broken-still.*broken-before/s) },
+  ]);
+  write({ source: 'true' });
+  expect((await review({ checks })).issues).toEqual([]);
+});

@@ -84,7 +84,7 @@ export class Sites {
     // A file such as pyproject.toml is the change's for the install, and the base's for the checks.
     const servesBoth = (path: string): boolean => tree.has(path) && isManifest(path) && isCheckConfig(path);
     const change = { store, base, head: overlay(tree, declared, servesBoth) };
-    const repeatsSetup = setup ? await fetchWithSetup(confinement, copy, change, { ...settings, setup }) : false;
+    const repeat = setup ? await fetchWithSetup(confinement, copy, change, { ...settings, setup }) : undefined;
     await copy.show(tree);
     if (this.#borrowed) borrowModules(this.#borrowed, confinement, tree);
     const installs = setup === undefined && !this.#borrowed;
@@ -101,7 +101,7 @@ export class Sites {
         for (const line of setup === undefined ? [plan.scripts.postinstall, plan.scripts.prepare] : []) {
           if (typeof line === 'string') await confinement.run(line, { signal, timeoutMs });
         }
-        await copy.showing(change.head, () => buildOffline(confinement, settings, repeatsSetup));
+        await copy.showing(change.head, () => buildOffline(confinement, settings, repeat));
       },
     };
   }
