@@ -29,7 +29,9 @@ async function addsOnlyPlainRequirements({ store, base, head }: Change, path: st
 async function withChangedDependencies({ store, base, head }: Change, path: string): Promise<string> {
   const [before, after] = await Promise.all([readPackageJson(store, base, path), readPackageJson(store, head, path)]);
   const dependencies = Object.fromEntries(DEPENDENCY_KEYS.map((key) => [key, after[key]]));
-  return store.store(JSON.stringify({ ...before, ...dependencies }));
+  // pnpm refuses a lockfile that was made with other overrides. Its other settings can name code to run.
+  const pnpm = (before.pnpm || after.pnpm) && { ...before.pnpm, overrides: after.pnpm?.overrides };
+  return store.store(JSON.stringify({ ...before, ...dependencies, pnpm }));
 }
 
 /**

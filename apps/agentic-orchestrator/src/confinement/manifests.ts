@@ -12,6 +12,7 @@ export interface PackageJson {
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
   optionalDependencies?: Record<string, string>;
+  pnpm?: Record<string, unknown>;
   [key: string]: unknown;
 }
 

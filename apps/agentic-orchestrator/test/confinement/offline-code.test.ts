@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { tempFolder, writeFiles } from '@troika-mcp/testkit';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { checkOut } from '../../src/clone/worktree.ts';
+import { withDependencyLists } from '../../src/confinement/dependency-lists.ts';
 import { downloadsFor } from '../../src/confinement/downloads.ts';
 import { confine, installDependencies } from '../../src/confinement/index.ts';
+import { readPackageJson } from '../../src/confinement/manifests.ts';
 import { differingPaths, listTree } from '../../src/confinement/tree.ts';
 import { TreeStore } from '../../src/confinement/tree-store.ts';
 import { checkOf, checkout, isConfined, rulesOf } from '../review/checkouts.ts';
@@ -128,4 +130,15 @@ it.each([
   expect(downloads.map((download) => [download.line, differingPaths(base, download.tree)])).toEqual(
     line ? [[line, Object.keys(files)]] : [],
   );
+});
+
+it("takes pnpm's overrides from the change, and its other settings from the base", async () => {
+  const { worktree, write, commit } = checkout({ 'package.json': { pnpm: { onlyBuiltDependencies: [] } } });
+  write({ 'package.json': { pnpm: { overrides: { a: '2' }, configDependencies: { b: '1' } } } });
+  const store = await TreeStore.borrowing(worktree);
+  onTestFinished(() => store.close());
+  const [base, head] = [await listTree(worktree, 'main'), await listTree(worktree, commit())];
+  expect(await readPackageJson(store, await withDependencyLists({ store, base, head }))).toEqual({
+    pnpm: { onlyBuiltDependencies: [], overrides: { a: '2' } },
+  });
 });

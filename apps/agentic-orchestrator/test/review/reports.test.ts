@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { parseAudit } from '../../src/review/reports/audit.ts';
+import { isOutOfReach, parseAudit } from '../../src/review/reports/audit.ts';
 import { parseDiagnostics } from '../../src/review/reports/diagnostics.ts';
 import { parseEslint } from '../../src/review/reports/eslint.ts';
 import { parseLcov } from '../../src/review/reports/lcov.ts';
@@ -50,6 +50,10 @@ it('reads the audits of pnpm and Yarn, and takes no error for a clean report', (
     expect(parseAudit(json)).toMatchObject([{ message: 'a: Flaw (low)' }]);
   }
   expect(() => parseAudit('{"error":{}}')).toThrow();
+});
+
+it("knows Yarn's words for a registry that has no audit", () => {
+  expect(isOutOfReach('Request "http://127.0.0.1/audits" returned a 405')).toBe(true);
 });
 
 it.each([

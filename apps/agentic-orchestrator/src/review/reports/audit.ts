@@ -42,7 +42,7 @@ export function parseAudit(json: string): Reported[] {
 }
 
 const OUT_OF_REACH =
-  /\b(ENOTFOUND|EAI_AGAIN|ECONN(REFUSED|RESET)|ETIMEDOUT|E(NET|HOST)UNREACH)\b|audit endpoint|ERR_PNPM_AUDIT_(BAD_RESPONSE|ENDPOINT)|could not resolve|name resolution|connection refused|network is unreachable|error sending request|Request failed \W*\d{3}/i;
+  /\b(ENOTFOUND|EAI_AGAIN|ECONN(REFUSED|RESET)|ETIMEDOUT|E(NET|HOST)UNREACH)\b|audit endpoint|ERR_PNPM_AUDIT_(BAD_RESPONSE|ENDPOINT)|could not resolve|name resolution|connection refused|network is unreachable|error sending request|Request failed \W*\d{3}|returned a [45]\d\d/i;
 
 /** Whether an audit that gave no report says that it could not get an answer from its service. */
 export const isOutOfReach = (output: string): boolean => OUT_OF_REACH.test(output);
