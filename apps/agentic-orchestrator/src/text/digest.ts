@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@troika-mcp/core/validation';
 
 /** A short name for whatever JSON can hold, the same each time. */
 export function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 24);
+  return sha256(JSON.stringify(value)).slice(0, 24);
 }

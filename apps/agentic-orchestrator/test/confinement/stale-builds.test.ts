@@ -51,6 +51,26 @@ it.each([
   );
 });
 
+it.each([
+  ['npm', { 'package.json': { workspaces: ['./libs/*/', '!libs/sample'] } }],
+  ['Yarn', { 'package.json': { workspaces: { packages: ['libs/app', 'libs/b*'] } } }],
+  ['pnpm', { 'package.json': {}, 'pnpm-workspace.yaml': "packages:\r\n  - libs/** # all\r\n  - '!**/sample'\r\n" }],
+])("runs the install scripts of %s's workspace on the change, dependencies first", async (_, files) => {
+  const { review, write } = checkout({
+    ...files,
+    '.gitignore': 'node_modules',
+    'libs/app/package.json': { dependencies: { base: '*' }, scripts: { prepare: 'cp ../b*/made made' } },
+    "libs/b's/package.json": { name: 'base', scripts: { postinstall: 'cp source made' } },
+    "libs/b's/source": 'old',
+    'libs/sample/package.json': { scripts: { postinstall: 'touch made' } },
+  });
+  write({ "libs/b's/source": 'new', 'node_modules/borrowed': '' });
+  const checks = { test: '[ ! -f libs/sample/made ] && grep new libs/app/made' };
+  expect((await review({ checks, ownCheckout: true })).checks).toContainEqual(
+    expect.objectContaining({ name: 'test', status: 'passed' }),
+  );
+});
+
 it("follows the change's rules for line endings after a setup", async () => {
   const { review, write } = checkout({ 'a/file': 'text\n' });
   write({ '.gitattributes': 'file eol=crlf' });

@@ -6,6 +6,7 @@ import { Copy } from '../../confinement/copy.ts';
 import { withDependencyLists } from '../../confinement/dependency-lists.ts';
 import { cachedFolder } from '../../confinement/folder-cache.ts';
 import { installForNode } from '../../confinement/install-for-node.ts';
+import { installScripts } from '../../confinement/install-scripts.ts';
 import { linkModules } from '../../confinement/link-modules.ts';
 import { isManifest, isPackageJson } from '../../confinement/manifests.ts';
 import { privateCopy } from '../../confinement/private-copy.ts';
@@ -98,8 +99,8 @@ export class Sites {
       },
       async build() {
         // What the base's install scripts generate is redone on this code. A check will miss what fails.
-        for (const line of setup === undefined ? [plan.scripts.postinstall, plan.scripts.prepare] : []) {
-          if (typeof line === 'string') await confinement.run(line, { signal, timeoutMs });
+        for (const line of setup === undefined ? await installScripts(store, tree) : []) {
+          await confinement.run(line, { signal, timeoutMs });
         }
         await copy.showing(change.head, () => buildOffline(confinement, settings, repeat));
       },
