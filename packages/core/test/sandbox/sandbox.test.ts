@@ -14,9 +14,12 @@ const sandbox = await findSandbox().catch((error) => {
   console.warn(`Skipping the sandbox's tests. ${error.message}`);
 });
 
+/** Some builds of Node keep most of it in shared libraries. */
+const NODE = [process.execPath, join(process.execPath, '../../lib')];
+
 async function run(line, policy, cwd = '/') {
   const readable =
-    policy.readable === 'everything' ? 'everything' : [...systemPaths(), process.execPath, ...(policy.readable ?? [])];
+    policy.readable === 'everything' ? 'everything' : [...systemPaths(), ...NODE, ...(policy.readable ?? [])];
   const runner = createRunner({ wrapper: sandbox.wrapper({ writable: [], network: false, ...policy, readable }) });
   let output = '';
   const { code } = await runner.run({ argv: ['/bin/sh', '-c', line], cwd }, { onOutput: (chunk) => (output += chunk) });

@@ -26,9 +26,8 @@ test.skipIf(!canConfine)('a clone passes its checks in a sandbox with no network
   const project = createProject({ ...discountChange, ...independentChange('shipping') });
   const clone = tempFolder();
   project.git('clone', '.', clone);
-  const readable = ['/usr', '/bin', '/lib', '/lib64', '/etc/hosts', dirname(process.execPath), toolsFolder].filter(
-    existsSync,
-  );
+  const node = [dirname(process.execPath), join(process.execPath, '../../lib')];
+  const readable = ['/usr', '/bin', '/lib', '/lib64', '/etc/hosts', ...node, toolsFolder].filter(existsSync);
   const sandbox = [
     ...['bwrap', '--unshare-all', '--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--bind', clone, clone],
     ...readable.flatMap((path) => ['--ro-bind', path, path]),
